@@ -1,0 +1,64 @@
+/* Errors and warnings as data, and the one renderer that prints them. */
+#ifndef QAS_SUPPORT_DIAGNOSTIC_H
+#define QAS_SUPPORT_DIAGNOSTIC_H
+
+#include "support/arena.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct Source {
+    const char *name;
+    const char *text; /* NUL-terminated */
+    int length;
+    bool is_library; /* an error here is shown at the user's call instead */
+} Source;
+
+/* Byte offsets into a source. A zeroed span is nowhere. */
+typedef struct Span {
+    const Source *source;
+    int start, end;
+} Span;
+
+typedef enum Severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE } Severity;
+
+typedef struct Diagnostic {
+    Severity severity;
+    const char *code; /* printed as error[code], or NULL */
+    const char *message;
+    Span span;        /* the place in a source, or else: */
+    const char *file; /* a data file, or NULL */
+    long line;        /* its line from 1, or 0 for the whole file */
+    const char *label; /* beside the carets, or NULL */
+    Span related;      /* a second place, explained by `related_message` */
+    const char *related_message;
+    const char *help; /* a way out, or NULL */
+} Diagnostic;
+
+/* A zeroed Diagnostics is empty. It owns its messages; the sources of its spans must outlive it. */
+typedef struct Diagnostics {
+    Arena arena;
+    VECTOR(Diagnostic *) list;
+    int error_count;
+} Diagnostics;
+
+/* Each adds a diagnostic and returns it, so that the caller can fill in more. */
+Diagnostic *diagnostic_error(Diagnostics *diagnostics, Span span, const char *format, ...) PRINTF_LIKE(3);
+Diagnostic *diagnostic_file_error(Diagnostics *diagnostics, const char *file, long line, const char *format,
+                                  ...) PRINTF_LIKE(4);
+Diagnostic *diagnostic_remark(Diagnostics *diagnostics, Severity severity, const char *format, ...)
+    PRINTF_LIKE(3);
+void diagnostic_help(Diagnostics *diagnostics, Diagnostic *diagnostic, const char *format, ...) PRINTF_LIKE(3);
+
+/* Prints each distinct diagnostic once, in the order added. */
+void diagnostics_print(const Diagnostics *diagnostics, FILE *stream);
+/* Frees the messages and leaves the list empty. */
+void diagnostics_clear(Diagnostics *diagnostics);
+
+/* The line, from 1, on which a span starts. */
+int span_line(Span span);
+
+/* The candidate nearest to `name` in spelling, or NULL if none is close for its length. */
+const char *closest_name(const char *name, const char *const *candidates, int count);
+
+#endif
