@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.25)
+project(qas VERSION 0.1.0 LANGUAGES C)
+
+option(QAS_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+option(QAS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(BUILD_TESTING "Build the tests" ON)
+
+include(GNUInstallDirs)
+include(cmake/CompilerFlags.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
+
+set(generated_dir ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated_dir})
+
+file(GLOB core_sources CONFIGURE_DEPENDS compiler/*/*.c)
+file(GLOB cli_sources CONFIGURE_DEPENDS compiler/cli/*.c)
+list(REMOVE_ITEM core_sources ${cli_sources})
+
+add_library(qas_core STATIC ${core_sources})
+set_target_properties(qas_core PROPERTIES OUTPUT_NAME qas POSITION_INDEPENDENT_CODE ON)
+target_include_directories(qas_core PUBLIC compiler runtime)
+target_include_directories(qas_core SYSTEM PUBLIC ${generated_dir} ${LLVM_INCLUDE_DIRS})
+target_compile_definitions(qas_core PUBLIC QAS_VERSION="${PROJECT_VERSION}")
+target_link_libraries(qas_core PUBLIC
+    LLVM PkgConfig::JANSSON PkgConfig::XXHASH PkgConfig::OPENBLAS ${LAPACKE_LIBRARY} ${CSV_LIBRARY}
+    OpenMP::OpenMP_C m)
+qas_embed_library(qas_core ${generated_dir})
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/grammar/lexer.l AND EXISTS ${PROJECT_SOURCE_DIR}/grammar/parser.y)
+    bison_target(parser grammar/parser.y ${generated_dir}/parser.c
+        DEFINES_FILE ${generated_dir}/parser.h COMPILE_FLAGS -Wall)
+    flex_target(lexer grammar/lexer.l ${generated_dir}/lexer.c DEFINES_FILE ${generated_dir}/lexer.h)
+    target_sources(qas_core PRIVATE ${BISON_parser_OUTPUTS} ${FLEX_lexer_OUTPUTS})
+    # flex's own skeleton trips these.
+    set_source_files_properties(${generated_dir}/lexer.c PROPERTIES
+        COMPILE_OPTIONS "-Wno-sign-compare;-Wno-unused-function;-Wno-unused-parameter;-Wno-missing-prototypes")
+endif()
+
+if(cli_sources)
+    add_executable(qas ${cli_sources})
+    target_link_libraries(qas PRIVATE qas_core)
+    install(TARGETS qas)
+endif()
+
+if(BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

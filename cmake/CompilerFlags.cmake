@@ -1,0 +1,23 @@
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Assertions are cheap, and a compiler that stops is better than one that miscompiles.
+foreach(configuration RELEASE RELWITHDEBINFO MINSIZEREL)
+    string(REPLACE "-DNDEBUG" "" CMAKE_C_FLAGS_${configuration} "${CMAKE_C_FLAGS_${configuration}}")
+endforeach()
+
+set(QAS_WARNINGS -Wall -Wextra -Wshadow -Wmissing-prototypes)
+if(QAS_WARNINGS_AS_ERRORS)
+    list(APPEND QAS_WARNINGS -Werror)
+endif()
+
+add_compile_definitions(_GNU_SOURCE)
+# Nothing reads errno after a maths function, and setting it stops loops with a square root vectorising.
+add_compile_options(${QAS_WARNINGS} -fno-math-errno)
+
+if(QAS_SANITIZE)
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=address,undefined)
+endif()

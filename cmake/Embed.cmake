@@ -1,0 +1,36 @@
+# Adds to `target` the table of compiler/support/embedded.h: the standard library's sources, and the
+# runtime as bitcode. The assembler reads the files, so an edit rebuilds one small object.
+function(qas_embed_library target generated_dir)
+    file(GLOB names CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} stdlib/*.qas)
+    list(TRANSFORM names PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE paths)
+
+    file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.c)
+    file(GLOB runtime_headers CONFIGURE_DEPENDS runtime/*.h)
+    file(MAKE_DIRECTORY ${generated_dir}/runtime)
+    foreach(source IN LISTS runtime_sources)
+        cmake_path(GET source STEM stem)
+        set(bitcode ${generated_dir}/runtime/${stem}.bc)
+        add_custom_command(OUTPUT ${bitcode}
+            COMMAND ${RUNTIME_CLANG} -std=gnu11 -O2 -ffreestanding -fPIC -emit-llvm ${QAS_WARNINGS}
+                    -I ${PROJECT_SOURCE_DIR}/runtime -c ${source} -o ${bitcode}
+            DEPENDS ${source} ${runtime_headers}
+            COMMENT "Compiling runtime/${stem}.c to bitcode"
+            VERBATIM)
+        list(APPEND names runtime/${stem}.bc)
+        list(APPEND paths ${bitcode})
+    endforeach()
+
+    set(contents "")
+    set(entries "")
+    set(count 0)
+    foreach(name path IN ZIP_LISTS names paths)
+        string(APPEND contents "EMBED(${count}, \"${path}\");\n")
+        string(APPEND entries "    ENTRY(${count}, \"${name}\"),\n")
+        math(EXPR count "${count} + 1")
+    endforeach()
+
+    set(table ${generated_dir}/embedded_files.c)
+    configure_file(${CMAKE_CURRENT_FUNCTION_LIST_DIR}/embedded_files.c.in ${table} @ONLY)
+    set_source_files_properties(${table} PROPERTIES OBJECT_DEPENDS "${paths}")
+    target_sources(${target} PRIVATE ${table})
+endfunction()

@@ -1,0 +1,10 @@
+#include "support/embedded.h"
+
+#include <string.h>
+
+const EmbeddedFile *embedded_find(const char *name) {
+    for (int i = 0; i < embedded_file_count; i++)
+        if (strcmp(embedded_files[i].name, name) == 0)
+            return &embedded_files[i];
+    return NULL;
+}

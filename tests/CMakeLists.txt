@@ -1,0 +1,15 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(qas_test_support STATIC ${support_sources})
+target_include_directories(qas_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(qas_test_support PUBLIC QAS_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+target_link_libraries(qas_test_support PUBLIC qas_core PkgConfig::CMOCKA)
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
+foreach(source IN LISTS unit_tests)
+    cmake_path(GET source STEM name)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE qas_test_support)
+    add_test(NAME ${name} COMMAND ${name})
+endforeach()
