@@ -14,8 +14,9 @@ if(QAS_WARNINGS_AS_ERRORS)
 endif()
 
 add_compile_definitions(_GNU_SOURCE)
-# Nothing reads errno after a maths function, and setting it stops loops with a square root vectorising.
-add_compile_options(${QAS_WARNINGS} -fno-math-errno)
+# Nothing reads errno or the exception flags after arithmetic, and keeping them stops loops vectorising.
+# Neither option changes a value.
+add_compile_options(${QAS_WARNINGS} -fno-math-errno -fno-trapping-math)
 
 if(QAS_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
