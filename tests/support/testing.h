@@ -31,6 +31,10 @@ char *scratch_read(Scratch *scratch, const char *path, size_t *size);
 /* The diagnostics so far as a user would see them. Clears them. */
 const char *scratch_messages(Scratch *scratch);
 
+/* A list of string literals, as Strings. */
+#define STRINGS(...)                                                                                         \
+    ((Strings){.items = (const char *[]){__VA_ARGS__}, .count = COUNT_OF(((const char *[]){__VA_ARGS__}))})
+
 #define assert_near(actual, expected, tolerance) check_near(actual, expected, tolerance, __FILE__, __LINE__)
 #define assert_contains(text, part) check_contains(text, part, __FILE__, __LINE__)
 void check_near(double actual, double expected, double tolerance, const char *file, int line);

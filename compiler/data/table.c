@@ -1,0 +1,185 @@
+#include "data/table.h"
+
+#include "data/decimal_mark.h"
+#include "data/input.h"
+#include "data/number.h"
+#include "data/table_layout.h"
+#include "data/text.h"
+
+#include <string.h>
+
+struct Table {
+    Arena arena;
+    RecordReader *reader;
+    TableLayout layout;
+    Columns columns;
+    Record record;
+    bool has_failed;
+
+    /* The marks seen where they can only be decimal; NULL where the separator rules out decimal commas. */
+    DecimalMarks *column_marks;
+    DecimalMarks file_marks;
+    bool *is_ambiguous; /* for each cell of the current row */
+};
+
+static RecordStatus table_next_record(Table *table) {
+    RecordStatus status = RECORD_READ;
+    do
+        status = records_next(table->reader, &table->record);
+    while (status != RECORD_END && status != RECORD_FAILED &&
+           (table->record.is_comment || table->record.line <= table->layout.header_line));
+    return status;
+}
+
+/* Whether the mark of a number such as "1,234" or "1.234" is known to be decimal. */
+static bool table_is_decimal_mark(const Table *table, int column, DecimalMarks mark) {
+    DecimalMarks seen = table->column_marks[column] ? table->column_marks[column] : table->file_marks;
+    /* Semicolons are the sign of a locale in which a point separates thousands. */
+    return seen ? seen == mark : mark == MARKS_POINT && table->layout.separator != ';';
+}
+
+/* Learns from the current row's decimal marks, and turns those that are commas into points. */
+static void table_settle_marks(Table *table) {
+    for (int column = 0; column < table->columns.names.count; column++) {
+        char *cell = table->record.cells[column];
+        MarkedNumber number = decimal_mark_find(cell);
+        if (!number.may_be_thousands) {
+            table->column_marks[column] |= number.mark;
+            table->file_marks |= number.mark;
+        }
+        table->is_ambiguous[column] =
+            number.may_be_thousands && !table_is_decimal_mark(table, column, number.mark);
+        if (number.mark == MARKS_COMMA && !table->is_ambiguous[column])
+            *strchr(cell, ',') = '.';
+    }
+}
+
+/* Looks ahead, so that the first rows are read in the light of later ones. */
+static bool table_sample_marks(Table *table) {
+    table->column_marks = ARENA_ARRAY(&table->arena, DecimalMarks, table->columns.names.count);
+    table->is_ambiguous = ARENA_ARRAY(&table->arena, bool, table->columns.names.count);
+    records_restart(table->reader, table->layout.separator);
+    RecordStatus status = RECORD_READ;
+    while (status != RECORD_END && status != RECORD_FAILED && records_offset(table->reader) < SAMPLE_BYTES) {
+        status = table_next_record(table);
+        if (status == RECORD_READ && table_layout_accepts(&table->layout, &table->record))
+            table_settle_marks(table);
+    }
+    return status != RECORD_FAILED;
+}
+
+static bool table_start(Table *table, const char *path, const TableOptions *options,
+                        Diagnostics *diagnostics) {
+    const char *file = arena_string(&table->arena, input_name(path));
+    TableLayout *layout = &table->layout;
+    table->reader = records_open(path, diagnostics);
+    if (!table->reader ||
+        !table_layout_find(layout, &table->arena, table->reader, file, options, diagnostics))
+        return false;
+    table->columns = columns_create(&table->arena, layout->names, file, layout->header_line);
+    if ((layout->separator == ';' || layout->separator == '\t') && !table_sample_marks(table))
+        return false;
+    records_restart(table->reader, layout->separator);
+    records_stream(table->reader);
+    return true;
+}
+
+Table *table_open(const char *path, const TableOptions *options, Diagnostics *diagnostics) {
+    Arena arena = {0};
+    Table *table = ARENA_NEW(&arena, Table);
+    table->arena = arena;
+    if (table_start(table, path, options ? options : &(TableOptions){0}, diagnostics))
+        return table;
+    table_close(table);
+    return NULL;
+}
+
+void table_close(Table *table) {
+    if (!table)
+        return;
+    records_close(table->reader);
+    Arena arena = table->arena;
+    arena_free(&arena);
+}
+
+const Columns *table_columns(const Table *table) {
+    return &table->columns;
+}
+
+static void table_report_cell_count(const Table *table, Diagnostics *diagnostics) {
+    int found = table->record.count, wanted = table->columns.names.count;
+    Diagnostic *error = diagnostic_file_error(diagnostics, table->columns.file, table->record.line,
+                                              "this row has %d cell%s, but the table has %d column%s", found,
+                                              found == 1 ? "" : "s", wanted, wanted == 1 ? "" : "s");
+    if (found > wanted && table->layout.separator == ',')
+        error->help = "write numbers with a decimal point, and put quotes round text that holds a comma";
+}
+
+TableStatus table_next(Table *table, TableRow *row, Diagnostics *diagnostics) {
+    static const char quoting_help[] = "put quotes round the whole cell, and double each quote inside it";
+    const char *file = table->columns.file;
+    if (table->has_failed)
+        return TABLE_FAILED;
+    RecordStatus status = table_next_record(table);
+    *row = (TableRow){.line = table->record.line};
+    switch (status) {
+    case RECORD_READ: break;
+    case RECORD_END: return TABLE_END;
+    case RECORD_FAILED: return TABLE_FAILED;
+    case RECORD_STRAY_QUOTE:
+        diagnostic_file_error(diagnostics, file, row->line, "this row has a quote out of place")->help =
+            quoting_help;
+        return TABLE_BAD_ROW;
+    case RECORD_UNCLOSED_QUOTE:
+        diagnostic_file_error(diagnostics, file, row->line,
+                              "a quote opened in this row is never properly closed")
+            ->help = quoting_help;
+        table->has_failed = true;
+        return TABLE_FAILED;
+    }
+    if (!table_layout_accepts(&table->layout, &table->record)) {
+        table_report_cell_count(table, diagnostics);
+        return TABLE_BAD_ROW;
+    }
+    if (table->column_marks)
+        table_settle_marks(table);
+    row->cells = (const char *const *)table->record.cells;
+    return TABLE_ROW;
+}
+
+static Diagnostic *table_report_cell(const Table *table, int column, const char *reason,
+                                     Diagnostics *diagnostics) {
+    const char *cell = table->record.cells[column], *name = table->columns.names.items[column];
+    if (!*cell)
+        return diagnostic_file_error(diagnostics, table->columns.file, table->record.line,
+                                     "column `%s` is empty", name);
+    return diagnostic_file_error(diagnostics, table->columns.file, table->record.line,
+                                 "`%s` in column `%s` %s", text_excerpt(&diagnostics->arena, cell), name,
+                                 reason);
+}
+
+bool table_number(const Table *table, int column, double *value, Diagnostics *diagnostics) {
+    static const char plain_help[] = "write numbers with a decimal point and no thousands separators";
+    if (table->is_ambiguous && table->is_ambiguous[column]) {
+        table_report_cell(table, column, "could have either a decimal mark or a thousands separator",
+                          diagnostics)
+            ->help = "save the file with commas between cells, decimal points, and no thousands separators";
+        return false;
+    }
+    const char *cell = table->record.cells[column];
+    NumberStatus status = number_parse(cell, value);
+    if (status == NUMBER_OK)
+        return true;
+    Diagnostic *error = table_report_cell(table, column, number_status_reason(status), diagnostics);
+    if (strpbrk(cell, "0123456789") && !cell[strspn(cell, "0123456789+-.,' ")] && strpbrk(cell, ",' "))
+        error->help = plain_help;
+    return false;
+}
+
+const char *table_label(const Table *table, int column, Diagnostics *diagnostics) {
+    const char *cell = table->record.cells[column];
+    if (*cell && text_is_utf8(cell))
+        return cell;
+    table_report_cell(table, column, "is not UTF-8 text; save the file as CSV UTF-8", diagnostics);
+    return NULL;
+}
