@@ -11,12 +11,15 @@ struct ArenaBlock {
     _Alignas(ALIGNMENT) ArenaBlock *previous;
 };
 
+void out_of_memory(void) {
+    (void)fputs("error: out of memory\n", stderr);
+    _Exit(1);
+}
+
 static char *arena_add_block(Arena *arena, size_t bytes) {
     ArenaBlock *block = calloc(1, sizeof(ArenaBlock) + bytes);
-    if (!block) {
-        (void)fputs("error: out of memory\n", stderr);
-        _Exit(1);
-    }
+    if (!block)
+        out_of_memory();
     block->previous = arena->blocks;
     arena->blocks = block;
     ASAN_POISON_MEMORY_REGION(block + 1, bytes);

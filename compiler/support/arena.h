@@ -17,22 +17,25 @@ typedef struct Arena {
     char *next, *end;
 } Arena;
 
+_Noreturn void out_of_memory(void);
+
 /* Zeroed memory, aligned to 16 bytes. Never NULL: running out of memory ends the process. */
 __attribute__((returns_nonnull)) void *arena_allocate(Arena *arena, size_t bytes);
 __attribute__((returns_nonnull)) void *arena_copy(Arena *arena, const void *data, size_t bytes);
 char *arena_string(Arena *arena, const char *text);
 char *arena_substring(Arena *arena, const char *text, size_t length);
 char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
-char *arena_vformat(Arena *arena, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
+char *arena_vformat(Arena *arena, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
 
 /* Formats the `...` of the enclosing printf-like function. */
-#define ARENA_VARARGS(arena, format) \
-    __extension__({ \
-        va_list varargs; \
-        va_start(varargs, format); \
-        char *formatted = arena_vformat(arena, format, varargs); \
-        va_end(varargs); \
-        formatted; \
+#define ARENA_VARARGS(arena, format)                                                                         \
+    __extension__({                                                                                          \
+        va_list varargs;                                                                                     \
+        va_start(varargs, format);                                                                           \
+        char *formatted = arena_vformat(arena, format, varargs);                                             \
+        va_end(varargs);                                                                                     \
+        formatted;                                                                                           \
     })
 
 /* Frees everything and leaves the arena empty. */

@@ -12,14 +12,16 @@ static Diagnostic *diagnostic_add(Diagnostics *diagnostics, Severity severity, c
 }
 
 Diagnostic *diagnostic_error(Diagnostics *diagnostics, Span span, const char *format, ...) {
-    Diagnostic *diagnostic = diagnostic_add(diagnostics, SEVERITY_ERROR, ARENA_VARARGS(&diagnostics->arena, format));
+    Diagnostic *diagnostic =
+        diagnostic_add(diagnostics, SEVERITY_ERROR, ARENA_VARARGS(&diagnostics->arena, format));
     diagnostic->span = span;
     return diagnostic;
 }
 
 Diagnostic *diagnostic_file_error(Diagnostics *diagnostics, const char *file, long line, const char *format,
                                   ...) {
-    Diagnostic *diagnostic = diagnostic_add(diagnostics, SEVERITY_ERROR, ARENA_VARARGS(&diagnostics->arena, format));
+    Diagnostic *diagnostic =
+        diagnostic_add(diagnostics, SEVERITY_ERROR, ARENA_VARARGS(&diagnostics->arena, format));
     diagnostic->file = file ? arena_string(&diagnostics->arena, file) : NULL;
     diagnostic->line = line;
     return diagnostic;
@@ -139,7 +141,8 @@ static int edit_distance(const char *a, int a_length, const char *b, int b_lengt
                 cost[i][j] = i + j;
                 continue;
             }
-            int best = cost[i - 1][j - 1] + (tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]));
+            int best =
+                cost[i - 1][j - 1] + (tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]));
             best = MIN(best, MIN(cost[i - 1][j], cost[i][j - 1]) + 1);
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
                 best = MIN(best, cost[i - 2][j - 2] + 1);
@@ -153,7 +156,8 @@ const char *closest_name(const char *name, const char *const *candidates, int co
     int length = (int)strnlen(name, LONGEST_COMPARED), least = length / 3 + 1;
     const char *closest = NULL;
     for (int i = 0; i < count; i++) {
-        int distance = edit_distance(name, length, candidates[i], (int)strnlen(candidates[i], LONGEST_COMPARED));
+        int distance =
+            edit_distance(name, length, candidates[i], (int)strnlen(candidates[i], LONGEST_COMPARED));
         if (distance < least) {
             least = distance;
             closest = candidates[i];

@@ -26,9 +26,9 @@ typedef struct Diagnostic {
     Severity severity;
     const char *code; /* printed as error[code], or NULL */
     const char *message;
-    Span span;        /* the place in a source, or else: */
-    const char *file; /* a data file, or NULL */
-    long line;        /* its line from 1, or 0 for the whole file */
+    Span span;         /* the place in a source, or else: */
+    const char *file;  /* a data file, or NULL */
+    long line;         /* its line from 1, or 0 for the whole file */
     const char *label; /* beside the carets, or NULL */
     Span related;      /* a second place, explained by `related_message` */
     const char *related_message;
@@ -48,7 +48,8 @@ Diagnostic *diagnostic_file_error(Diagnostics *diagnostics, const char *file, lo
                                   ...) PRINTF_LIKE(4);
 Diagnostic *diagnostic_remark(Diagnostics *diagnostics, Severity severity, const char *format, ...)
     PRINTF_LIKE(3);
-void diagnostic_help(Diagnostics *diagnostics, Diagnostic *diagnostic, const char *format, ...) PRINTF_LIKE(3);
+void diagnostic_help(Diagnostics *diagnostics, Diagnostic *diagnostic, const char *format, ...)
+    PRINTF_LIKE(3);
 
 /* Prints each distinct diagnostic once, in the order added. */
 void diagnostics_print(const Diagnostics *diagnostics, FILE *stream);
