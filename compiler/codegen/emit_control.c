@@ -1,0 +1,258 @@
+/* Maps, loops, switches and calls into C. Where lanes disagree, all run and a mask decides whose results
+ * and effects count, so that rows never affect each other. */
+#include "codegen/emitter.h"
+
+static Array *results_new(Emitter *e, const Node *node, int lanes) {
+    Array *results = ARENA_ARRAY(e->arena, Array, node->results.count);
+    for (int i = 0; i < node->results.count; i++)
+        results[i] = array_new(e, node->results.items[i]->type, lanes);
+    return results;
+}
+
+static void results_publish(Emitter *e, const Node *node, const Array *results) {
+    for (int i = 0; i < node->results.count; i++)
+        e->values[node->results.items[i]->id] = array_settle(e, results[i]);
+}
+
+static Array yield_of(const Emitter *e, const Region *region, int position) {
+    return e->values[region->yields.items[position]->id];
+}
+
+static void set_index(Emitter *e, const Region *body, LLVMValueRef index) {
+    e->values[body->parameters.items[0]->id] = array_of_value(type_scalar(SCALAR_INT), index);
+}
+
+static LLVMValueRef narrow_index(const Emitter *e, LLVMValueRef index) {
+    return LLVMBuildTrunc(e->builder, index, value_type(e, SCALAR_INT, 1), "");
+}
+
+/* Maps */
+
+static void map_step(Emitter *e, const Region *body, const Array *results, LLVMValueRef index) {
+    set_index(e, body, index);
+    emit_region(e, body);
+    for (int i = 0; i < body->yields.count; i++)
+        array_copy(e, array_part(e, results[i], index, type_row(results[i].type)), yield_of(e, body, i),
+                   NULL);
+    emit_release_yields(e, body);
+}
+
+static int widest_axis(const Region *region) {
+    int widest = 0;
+    for (int n = 0; n < region->nodes.count; n++) {
+        const Node *node = region->nodes.items[n];
+        for (int axis = 0; axis < node->type.rank && !node_has(node, OPF_VIEW); axis++)
+            widest = MAX(widest, node->type.sizes[axis]);
+        for (int r = 0; r < node->regions.count; r++)
+            widest = MAX(widest, widest_axis(node->regions.items[r]));
+    }
+    return widest;
+}
+
+/* Within one row, a map takes the lanes unless something inside it could fill them better. */
+static int lanes_for_map(const Emitter *e, const Node *map) {
+    enum { FEWEST_LANES = 4 };
+    int count = map->attributes.number, native = e->machine->vector_bytes / scalar_bytes(SCALAR_F32);
+    if (e->schedule != SCHEDULE_ROW || e->lanes > 1 || count < FEWEST_LANES || node_has(map, OPF_WRITES) ||
+        widest_axis(map->regions.items[0]) > MAX(count, SMALL_ARRAY))
+        return 1;
+    int lanes = FEWEST_LANES;
+    while (lanes < count && lanes < 2 * native)
+        lanes *= 2;
+    return lanes;
+}
+
+/* Spare lanes repeat the last element, so they need no mask. */
+static void map_on_lanes(Emitter *e, const Node *map, const Array *results, int lanes) {
+    int count = map->attributes.number;
+    for (Loop loop = loop_over(e, (count + lanes - 1) / lanes, false); loop_next(&loop);) {
+        Array row_failure = e->failure;
+        e->lanes = lanes;
+        e->failure = array_new(e, row_failure.type, lanes);
+        array_set(e, e->failure, value_constant(e, SCALAR_INT, 0));
+        LLVMValueRef first = narrow_index(e, index_affine(e, loop.index, lanes, value_offset(e, 0)));
+        LLVMValueRef index = value_binary(e, OP_ADD, SCALAR_INT, first, value_lane_numbers(e, lanes));
+        map_step(e, map->regions.items[0], results,
+                 value_binary(e, OP_MIN, SCALAR_INT, index, value_constant(e, SCALAR_INT, count - 1)));
+
+        Array lane_failures = array_settle(e, e->failure);
+        e->lanes = 1;
+        e->failure = row_failure;
+        for (Loop lane = loop_over(e, node_has(map, OPF_PINNED) ? lanes : 0, false); loop_next(&lane);)
+            emit_failure(e, array_lane(e, lane_failures, lane.index).splat);
+    }
+}
+
+void emit_map(Emitter *e, const Node *node) {
+    Array *results = results_new(e, node, emit_lanes(e, node));
+    int lanes = lanes_for_map(e, node);
+    if (lanes > 1)
+        map_on_lanes(e, node, results, lanes);
+    else
+        for (Loop loop = loop_over(e, node->attributes.number, false); loop_next(&loop);)
+            map_step(e, node->regions.items[0], results, narrow_index(e, loop.index));
+    results_publish(e, node, results);
+}
+
+/* Loops */
+
+static Array *carries_begin(Emitter *e, const Node *loop) {
+    int lanes = emit_lanes(e, loop);
+    Array *carries = ARENA_ARRAY(e->arena, Array, loop->results.count);
+    for (int i = 0; i < loop->results.count; i++) {
+        const Node *initial = loop->operands.items[LOOP_FIRST_CARRY + i];
+        int uses = 0;
+        for (int input = 0; input < node_input_count(loop); input++)
+            uses += node_input(loop, input) == initial;
+        Array *value = &e->values[initial->id];
+        if (uses == 1 && usage_can_take(e, loop, initial, lanes)) {
+            carries[i] = *value;
+            value->buffer = NULL;
+        } else {
+            carries[i] = array_clone(e, *value, lanes);
+        }
+    }
+    return carries;
+}
+
+static bool is_in_place(Array carry, Array value) {
+    return !value.splat && value.pointer == carry.pointer && array_is_contiguous(value);
+}
+
+/* The body gets a buffer record of its own for each carry. It may then write over the carry once it holds the
+ * last reference, yet cannot free the memory. Under a mask it may not, for finished lanes keep their values.
+ */
+static void loop_step(Emitter *e, const Region *body, const Array *carries, LLVMValueRef mask) {
+    int count = body->yields.count;
+    Buffer *loans = ARENA_ARRAY(e->arena, Buffer, count);
+    for (int i = 0; i < count; i++) {
+        Array loan = carries[i];
+        loans[i].holders = mask ? 2 : 1;
+        loan.buffer = &loans[i];
+        e->values[body->parameters.items[i + 1]->id] = array_settle(e, loan);
+    }
+    emit_region(e, body);
+
+    Array *next = ARENA_ARRAY(e->arena, Array, count);
+    for (int i = 0; i < count; i++) {
+        Array value = yield_of(e, body, i);
+        bool is_borrowed = false;
+        for (int other = 0; other < count; other++)
+            is_borrowed |= value.buffer == &loans[other];
+        next[i] = is_borrowed && !is_in_place(carries[i], value) ? array_clone(e, value, value.lanes)
+                                                                 : array_hold(value);
+    }
+    for (int i = 0; i < count; i++) {
+        if (!is_in_place(carries[i], next[i]))
+            array_copy(e, carries[i], next[i], mask);
+        array_release(e, next[i]);
+    }
+    emit_release_yields(e, body);
+}
+
+void emit_loop(Emitter *e, const Node *node) {
+    const Region *body = node->regions.items[0];
+    Array *carries = carries_begin(e, node);
+    LLVMValueRef start = e->values[node->operands.items[LOOP_START]->id].splat;
+    LLVMValueRef end = e->values[node->operands.items[LOOP_END]->id].splat;
+    Array counter = array_clone(e, array_of_value(type_scalar(SCALAR_INT), start), value_width(start));
+    LLVMBasicBlockRef header = block_new(e, "while");
+    branch_end(e, header);
+
+    LLVMValueRef index = array_get(e, counter), outer_mask = e->mask;
+    LLVMValueRef in_range = value_binary(e, OP_LESS, SCALAR_INT, index, end), goes_on = in_range;
+    if (node->attributes.number)
+        goes_on = value_binary(e, OP_AND, SCALAR_BOOL, goes_on,
+                               value_unary(e, OP_NOT, SCALAR_BOOL, array_get(e, carries[0])));
+    bool lanes_disagree = value_width(goes_on) > 1;
+    if (lanes_disagree)
+        e->mask = goes_on = value_masked(e, goes_on);
+    LLVMBasicBlockRef after = branch_begin(e, value_any(e, goes_on));
+
+    /* A finished lane's index stays within the bounds that were proved for it. */
+    bool counts_alone = counter.lanes > 1;
+    LLVMValueRef next = value_binary(e, OP_ADD, SCALAR_INT, index, value_constant(e, SCALAR_INT, 1));
+    array_set(e, counter, counts_alone ? value_select(e, in_range, next, index) : next);
+    set_index(e, body,
+              counts_alone
+                  ? value_select(e, in_range, index,
+                                 value_constant(e, SCALAR_INT, (double)body->parameters.items[0]->low))
+                  : index);
+    loop_step(e, body, carries, lanes_disagree ? e->mask : NULL);
+    e->mask = outer_mask;
+    LLVMBuildBr(e->builder, header);
+    LLVMPositionBuilderAtEnd(e->builder, after);
+    results_publish(e, node, carries);
+}
+
+/* Switches */
+
+static void fill_with_zeros(Emitter *e, Array array) {
+    array_copy(e, array, array_of_value(array.type, value_constant(e, array.type.scalar, 0)), NULL);
+}
+
+void emit_switch(Emitter *e, const Node *node) {
+    Array selector = e->values[node->operands.items[0]->id];
+    Array *results = results_new(e, node, emit_lanes(e, node));
+    bool lanes_disagree = selector.lanes > 1;
+    for (int i = 0; i < node->results.count && lanes_disagree; i++)
+        fill_with_zeros(e, results[i]);
+    for (int r = 0; r < node->regions.count; r++) {
+        const Region *branch = node->regions.items[r];
+        LLVMValueRef outer_mask = e->mask;
+        LLVMValueRef is_taken =
+            value_binary(e, OP_EQUAL, SCALAR_INT, selector.splat, value_constant(e, selector.type.scalar, r));
+        if (lanes_disagree)
+            e->mask = is_taken = value_masked(e, is_taken);
+        LLVMBasicBlockRef after = branch_begin(e, value_any(e, is_taken));
+        emit_region(e, branch);
+        for (int i = 0; i < node->results.count; i++)
+            array_copy(e, results[i], yield_of(e, branch, i), lanes_disagree ? is_taken : NULL);
+        emit_release_yields(e, branch);
+        branch_end(e, after);
+        e->mask = outer_mask;
+    }
+    results_publish(e, node, results);
+}
+
+/* Calls into C */
+
+static LLVMValueRef call_primitive(Emitter *e, const char *name, Array input, Array output, Array scratch) {
+    LLVMValueRef arguments[] = {value_offset(e, type_elements(input.type)),         input.pointer,
+                                value_offset(e, type_elements(output.type)),        output.pointer,
+                                value_offset(e, (int64_t)type_bytes(scratch.type)), scratch.pointer};
+    LLVMTypeRef parameters[COUNT_OF(arguments)];
+    for (int i = 0; i < COUNT_OF(arguments); i++)
+        parameters[i] = LLVMTypeOf(arguments[i]);
+    LLVMTypeRef type = LLVMFunctionType(value_type(e, SCALAR_INT, 1), parameters, COUNT_OF(arguments), false);
+    const char *symbol = arena_format(e->arena, PRIMITIVE_PREFIX "%s", name);
+    LLVMValueRef callee = LLVMGetNamedFunction(e->module, symbol);
+    return LLVMBuildCall2(e->builder, type, callee ? callee : LLVMAddFunction(e->module, symbol, type),
+                          arguments, COUNT_OF(arguments), "");
+}
+
+void emit_extern(Emitter *e, const Node *node) {
+    Array argument = e->values[node->operands.items[0]->id];
+    Array *results = results_new(e, node, argument.lanes);
+    Array input = array_new_in_work(e, argument.type, 1), output = array_new_in_work(e, results[0].type, 1);
+    Array scratch = array_new_in_work(
+        e, type_vector(SCALAR_F64, node->attributes.number / scalar_bytes(SCALAR_F64) + 1), 1);
+    fill_with_zeros(e, results[0]);
+    fill_with_zeros(e, results[1]);
+    LLVMValueRef always = value_constant(e, SCALAR_BOOL, 1);
+    Array live =
+        array_of_value(type_scalar(SCALAR_BOOL), argument.lanes > 1 ? value_masked(e, always) : always);
+    for (Loop lane = loop_over(e, argument.lanes, false); loop_next(&lane);) {
+        LLVMBasicBlockRef after = branch_begin(e, array_lane(e, live, lane.index).splat);
+        array_copy(e, input, array_lane(e, argument, lane.index), NULL);
+        fill_with_zeros(e, output);
+        array_set(e, array_lane(e, results[1], lane.index),
+                  call_primitive(e, node->attributes.symbol, input, output, scratch));
+        array_copy(e, array_lane(e, results[0], lane.index), output, NULL);
+        branch_end(e, after);
+    }
+    array_release(e, scratch);
+    array_release(e, output);
+    array_release(e, input);
+    results_publish(e, node, results);
+}

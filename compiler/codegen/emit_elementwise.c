@@ -1,0 +1,136 @@
+/* Fused loops over the elements of arrays, ending in a store or a reduction. */
+#include "codegen/emitter.h"
+
+#include <math.h>
+
+/* What the operations that share one loop read from memory. */
+typedef struct Inputs {
+    int lanes;
+    bool is_flat;
+    const Node *reusable; /* one whose memory could take the result */
+} Inputs;
+
+static bool is_computed_in(const Emitter *e, const Node *node, const Node *root) {
+    return node->region == root->region && e->usages[node->id].root == root;
+}
+
+static void survey(Emitter *e, const Node *root, const Node *node, Inputs *inputs) {
+    if (e->usages[node->id].element_stamp == e->element_stamp)
+        return;
+    e->usages[node->id].element_stamp = e->element_stamp;
+    if (is_computed_in(e, node, root)) {
+        for (int i = 0; i < node->operands.count; i++)
+            survey(e, root, node->operands.items[i], inputs);
+        return;
+    }
+    Array array = e->values[node->id];
+    inputs->lanes = MAX(inputs->lanes, array.lanes);
+    inputs->is_flat &= array_is_contiguous(array);
+    if (node->type.scalar == root->type.scalar && usage_can_take(e, root, node, e->lanes))
+        inputs->reusable = node;
+}
+
+static Inputs survey_inputs(Emitter *e, const Node *root) {
+    Inputs inputs = {.lanes = 1, .is_flat = true};
+    e->element_stamp++;
+    survey(e, root, root, &inputs);
+    return inputs;
+}
+
+static LLVMValueRef element(Emitter *e, const Node *root, const Node *node, Position at);
+
+/* Fusing here, and not by LLVM's choice, rounds every lane and every row alike. */
+static LLVMValueRef fused_multiply_add(Emitter *e, const Node *root, const Node *sum, Position at) {
+    for (int side = 0; side < 2; side++) {
+        const Node *product = sum->operands.items[side];
+        if (product->op != OP_MULTIPLY || product->region != sum->region ||
+            e->usages[product->id].uses != 1 || (product->type.rank > 0 && !is_computed_in(e, product, root)))
+            continue;
+        LLVMValueRef x = element(e, root, product->operands.items[0], at);
+        LLVMValueRef y = element(e, root, product->operands.items[1], at);
+        LLVMValueRef addend = element(e, root, sum->operands.items[1 - side], at);
+        if (sum->op == OP_SUBTRACT && side == 0)
+            addend = value_unary(e, OP_NEGATE, sum->type.scalar, addend);
+        else if (sum->op == OP_SUBTRACT)
+            x = value_unary(e, OP_NEGATE, sum->type.scalar, x);
+        return value_multiply_add(e, x, y, addend);
+    }
+    return NULL;
+}
+
+static LLVMValueRef compute(Emitter *e, const Node *root, const Node *node, Position at) {
+    Scalar scalar = node->operands.items[0]->type.scalar;
+    if ((node->op == OP_ADD || node->op == OP_SUBTRACT) && scalar_is_real(scalar)) {
+        LLVMValueRef fused = fused_multiply_add(e, root, node, at);
+        if (fused)
+            return fused;
+    }
+    LLVMValueRef x[3] = {0};
+    for (int i = 0; i < node->operands.count; i++)
+        x[i] = element(e, root, node->operands.items[i], at);
+    if (node->op == OP_CAST)
+        return value_cast(e, x[0], scalar, node->type.scalar);
+    if (node->op == OP_SELECT)
+        return value_select(e, x[0], x[1], x[2]);
+    return node->operands.count == 1 ? value_unary(e, node->op, scalar, x[0])
+                                     : value_binary(e, node->op, scalar, x[0], x[1]);
+}
+
+static LLVMValueRef element(Emitter *e, const Node *root, const Node *node, Position at) {
+    Usage *usage = &e->usages[node->id];
+    if (usage->element_stamp != e->element_stamp) {
+        usage->element = is_computed_in(e, node, root) ? compute(e, root, node, at)
+                                                       : array_load(e, e->values[node->id], at);
+        usage->element_stamp = e->element_stamp;
+    }
+    return usage->element;
+}
+
+static LLVMValueRef next_element(Emitter *e, const Node *root, const Node *node, Position at) {
+    e->element_stamp++;
+    return element(e, root, node, at);
+}
+
+void emit_elementwise(Emitter *e, Node *node) {
+    if (node->type.rank == 0) {
+        e->values[node->id] = array_of_value(node->type, next_element(e, node, node, (Position){.run = 1}));
+        return;
+    }
+    Inputs inputs = survey_inputs(e, node);
+    bool reuses = inputs.reusable && type_elements(node->type) > SMALL_ARRAY;
+    Array result =
+        reuses ? array_hold(e->values[inputs.reusable->id]) : array_new(e, node->type, inputs.lanes);
+    for (Cursor cursor = cursor_over(e, node->type, inputs.lanes, inputs.is_flat); cursor_next(&cursor);)
+        array_store(e, result, cursor.at, next_element(e, node, node, cursor.at));
+    e->values[node->id] = result;
+}
+
+void emit_reduction(Emitter *e, Node *node) {
+    const Node *operand = node->operands.items[0];
+    Scalar scalar = node->type.scalar;
+    Op op = node->op == OP_SUM ? OP_ADD : node->op == OP_LEAST ? OP_MIN : OP_MAX;
+    double highest = scalar == SCALAR_INT ? INT32_MAX : (double)INFINITY,
+           lowest = scalar == SCALAR_INT ? INT32_MIN : -(double)INFINITY;
+    LLVMValueRef identity = value_constant(e, scalar, op == OP_ADD ? -0.0 : op == OP_MIN ? highest : lowest);
+
+    Inputs inputs = survey_inputs(e, node);
+    Cursor cursor = cursor_over(e, operand->type, inputs.lanes, inputs.is_flat);
+    /* Full runs and the shorter last run each have a vector of partial results. */
+    int last_run = cursor.shape.sizes[cursor.shape.rank - 1] % cursor.full_run;
+    Array partials[] = {array_new(e, node->type, inputs.lanes * cursor.full_run),
+                        array_new(e, node->type, cursor.full_run)};
+    array_set(e, partials[0], identity);
+    partials[1].lanes = MAX(last_run, 1);
+    array_set(e, partials[1], identity);
+    while (cursor_next(&cursor)) {
+        Array partial = partials[cursor.at.run != cursor.full_run];
+        LLVMValueRef value = next_element(e, node, operand, cursor.at);
+        array_set(e, partial, value_binary(e, op, scalar, array_get(e, partial), value));
+    }
+    LLVMValueRef result = array_get(e, partials[0]);
+    if (cursor.full_run > 1)
+        result = value_reduce(e, op, scalar, result);
+    if (last_run)
+        result = value_binary(e, op, scalar, result, value_reduce(e, op, scalar, array_get(e, partials[1])));
+    e->values[node->id] = array_of_value(node->type, result);
+}
