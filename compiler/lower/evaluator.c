@@ -1,0 +1,80 @@
+/* The evaluator's life, its errors and its limits. */
+#include "lower/evaluator.h"
+
+enum { MAX_DEPTH = 1000, MAX_STEPS = 5000000, MAX_NODES = 500000 };
+
+Evaluator *evaluator_new(Arena *arena, Program *program, const char *trace_name) {
+    Evaluator *ev = ARENA_NEW(arena, Evaluator);
+    *ev = (Evaluator){.arena = arena,
+                      .program = program,
+                      .diagnostics = program->diagnostics,
+                      .trace = builder_begin(arena, trace_name)};
+    ev->context.builder = &ev->trace;
+    return ev;
+}
+
+bool evaluator_try(Evaluator *ev, Span blame, void (*action)(Evaluator *, void *), void *argument) {
+    const Context outer = ev->context;
+    Region *const region = outer.builder->region;
+    const Frame frame = {blame, outer.frame};
+    jmp_buf escape;
+    if (setjmp(escape)) {
+        ev->context = outer;
+        while (outer.builder->region != region && outer.builder->region->parent)
+            ir_close(outer.builder, (Nodes){0});
+        return false;
+    }
+    ev->context.frame = &frame;
+    ev->context.escape = &escape;
+    action(ev, argument);
+    ev->context = outer;
+    return true;
+}
+
+void evaluator_abandon(Evaluator *ev) {
+    longjmp(*ev->context.escape, 1);
+}
+
+static bool is_users(Span span) {
+    return span.source && !span.source->is_library;
+}
+
+Diagnostic *evaluator_error(Evaluator *ev, Span span, const char *format, ...) {
+    Span place = span;
+    for (const Frame *frame = ev->context.frame; frame && !is_users(place); frame = frame->caller)
+        place = is_users(frame->call) ? frame->call : place;
+    Diagnostic *error = diagnostic_error(ev->diagnostics, place, "%s", ARENA_VARARGS(ev->arena, format));
+    if (span.source && span.source != place.source) {
+        error->related = span;
+        error->related_message = "it was found in the library, here";
+    }
+    return error;
+}
+
+void evaluator_fail_unknown(Evaluator *ev, Diagnostic *error, const char *name, Strings known) {
+    const char *closest = closest_name(name, known.items, known.count);
+    if (closest)
+        diagnostic_help(ev->diagnostics, error, "did you mean `%s`?", closest);
+    else if (known.count)
+        diagnostic_help(ev->diagnostics, error, "use %s", strings_list(ev->arena, known, "or"));
+    evaluator_abandon(ev);
+}
+
+void evaluator_enter(Evaluator *ev, Span span) {
+    if (++ev->context.depth > MAX_DEPTH) {
+        evaluator_error(ev, span, "calls are nested too deeply")->help =
+            "a definition that uses itself must stop on a condition known at compile time";
+        evaluator_abandon(ev);
+    }
+    if (++ev->steps > MAX_STEPS || ev->context.builder->function->node_count > MAX_NODES) {
+        evaluator_error(ev, span, "this unrolls into too much code")->help =
+            "a loop over a count is not unrolled, but one over a list is";
+        evaluator_abandon(ev);
+    }
+    if (is_users(span) || !is_users(ev->context.builder->span))
+        ev->context.builder->span = span;
+}
+
+void evaluator_leave(Evaluator *ev) {
+    ev->context.depth--;
+}
