@@ -27,21 +27,17 @@ target_link_libraries(qas_core PUBLIC
     OpenMP::OpenMP_C m)
 qas_embed_library(qas_core ${generated_dir})
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/grammar/lexer.l AND EXISTS ${PROJECT_SOURCE_DIR}/grammar/parser.y)
-    bison_target(parser grammar/parser.y ${generated_dir}/parser.c
-        DEFINES_FILE ${generated_dir}/parser.h COMPILE_FLAGS -Wall)
-    flex_target(lexer grammar/lexer.l ${generated_dir}/lexer.c DEFINES_FILE ${generated_dir}/lexer.h)
-    target_sources(qas_core PRIVATE ${BISON_parser_OUTPUTS} ${FLEX_lexer_OUTPUTS})
-    # flex's own skeleton trips these.
-    set_source_files_properties(${generated_dir}/lexer.c PROPERTIES
-        COMPILE_OPTIONS "-Wno-sign-compare;-Wno-unused-function;-Wno-unused-parameter;-Wno-missing-prototypes")
-endif()
+bison_target(parser grammar/parser.y ${generated_dir}/parser.c
+    DEFINES_FILE ${generated_dir}/parser.h COMPILE_FLAGS -Wall)
+flex_target(lexer grammar/lexer.l ${generated_dir}/lexer.c DEFINES_FILE ${generated_dir}/lexer.h)
+target_sources(qas_core PRIVATE ${BISON_parser_OUTPUTS} ${FLEX_lexer_OUTPUTS})
+# flex's own skeleton trips these.
+set_source_files_properties(${generated_dir}/lexer.c PROPERTIES
+    COMPILE_OPTIONS "-Wno-sign-compare;-Wno-unused-function;-Wno-unused-parameter;-Wno-missing-prototypes")
 
-if(cli_sources)
-    add_executable(qas ${cli_sources})
-    target_link_libraries(qas PRIVATE qas_core)
-    install(TARGETS qas)
-endif()
+add_executable(qas ${cli_sources})
+target_link_libraries(qas PRIVATE qas_core)
+install(TARGETS qas)
 
 if(BUILD_TESTING)
     enable_testing()

@@ -87,6 +87,17 @@ bool output_open(Output *output, const char *path, Diagnostics *diagnostics) {
     return true;
 }
 
+bool output_can_open(const char *path, Diagnostics *diagnostics) {
+    /* Opening a pipe just to close it would end its reader. */
+    struct stat existing;
+    if (stat(path, &existing) == 0 && S_ISFIFO(existing.st_mode))
+        return true;
+    Output output;
+    bool is_open = output_open(&output, path, diagnostics);
+    output_abandon(&output);
+    return is_open;
+}
+
 const char *output_hand_over(Output *output) {
     if (!output->temporary)
         return output->destination;

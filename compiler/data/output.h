@@ -22,6 +22,8 @@ typedef struct Output {
 
 /* A `path` of "-" or NULL is standard output. */
 bool output_open(Output *output, const char *path, Diagnostics *diagnostics);
+/* Tries that, and leaves nothing behind. */
+bool output_can_open(const char *path, Diagnostics *diagnostics);
 /* Gives up `stream`, and returns a path for another program, such as a linker, to create instead. Call it
  * once. The path is valid until the output is committed or abandoned. */
 const char *output_hand_over(Output *output);

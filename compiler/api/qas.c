@@ -1,0 +1,131 @@
+#include "api/qas.h"
+
+#include "data/output.h"
+#include "fit/fit.h"
+#include "lower/definitions.h"
+#include "model/calculate.h"
+#include "model/predict.h"
+#include "report/report.h"
+
+#include <stdlib.h>
+
+struct Qas {
+    Diagnostics diagnostics;
+    Model model;
+};
+
+const char *qas_version(void) {
+    return QAS_VERSION;
+}
+
+Qas *qas_new(void) {
+    Qas *qas = calloc(1, sizeof(Qas));
+    if (!qas)
+        out_of_memory();
+    model_init(&qas->model, &qas->diagnostics);
+    return qas;
+}
+
+void qas_free(Qas *qas) {
+    model_free(&qas->model);
+    diagnostics_clear(&qas->diagnostics);
+    free(qas);
+}
+
+void qas_report(Qas *qas, FILE *stream) {
+    diagnostics_print(&qas->diagnostics, stream);
+    diagnostics_clear(&qas->diagnostics);
+}
+
+bool qas_check(Qas *qas, const char *path, const char *model, FILE *stream) {
+    Program *program = &qas->model.program;
+    if (!program_load(program, path) || (model && !model_select(&qas->model, model)))
+        return false;
+    check_definitions(program);
+    for (int i = 0; i < program->models.count; i++) {
+        if (model && qas->model.declaration != program->models.items[i])
+            continue;
+        qas->model.declaration = program->models.items[i];
+        if (model_check(&qas->model))
+            report_signature(&qas->model, stream);
+    }
+    return qas->diagnostics.error_count == 0;
+}
+
+bool qas_calculate(Qas *qas, const char *path, const char *expression, FILE *stream) {
+    return program_load(&qas->model.program, path) && calculate(&qas->model.program, expression, stream);
+}
+
+bool qas_open(Qas *qas, const char *path, const char *model) {
+    return program_load(&qas->model.program, path) && model_select(&qas->model, model) &&
+           model_check(&qas->model);
+}
+
+bool qas_load(Qas *qas, const char *path) {
+    return model_load(&qas->model, path);
+}
+
+static Strings strings_of(QasNames names) {
+    return (Strings){(const char **)names.items, names.count, 0};
+}
+
+static RowOptions row_options(QasTable table) {
+    return (RowOptions){
+        .path = table.path, .names = strings_of(table.columns), .skips_bad_rows = table.skips_bad_rows};
+}
+
+bool qas_can_write(Qas *qas, const char *path) {
+    return output_can_open(path, &qas->diagnostics);
+}
+
+bool qas_fit(Qas *qas, QasTable training, QasFitOptions options) {
+    return model_fit(&qas->model,
+                     &(FitOptions){row_options(training), options.seed, options.steps, options.seconds,
+                                   options.threads, options.progress, options.context});
+}
+
+static bool commit_if(bool is_written, Output *output) {
+    is_written = is_written && output_commit(output);
+    output_abandon(output);
+    return is_written;
+}
+
+bool qas_save(Qas *qas, const char *path) {
+    Output output = {0};
+    return commit_if(output_open(&output, path, &qas->diagnostics) && model_save(&qas->model, output.stream),
+                     &output);
+}
+
+void qas_print_errors(Qas *qas, FILE *stream) {
+    report_held_out(&qas->model, stream);
+}
+
+void qas_show(Qas *qas, bool as_json, FILE *stream) {
+    report_model(&qas->model, as_json, stream);
+}
+
+bool qas_predict(Qas *qas, QasTable inputs, QasPredictOptions options) {
+    Output output = {0};
+    RowOptions rows = row_options(inputs);
+    rows.extra = strings_of(options.kept);
+    return commit_if(
+        output_open(&output, options.output, &qas->diagnostics) &&
+            model_predict(&qas->model, rows, options.prefix ? options.prefix : "", output.stream),
+        &output);
+}
+
+bool qas_evaluate(Qas *qas, QasTable test, bool as_json, FILE *stream) {
+    return report_evaluation(&qas->model, row_options(test), as_json, stream);
+}
+
+static LibraryOptions library_options(QasBuildOptions options) {
+    return (LibraryOptions){options.folder, options.name, options.cpu};
+}
+
+bool qas_can_build(Qas *qas, QasBuildOptions options) {
+    return model_can_build(&qas->model, library_options(options));
+}
+
+bool qas_build(Qas *qas, QasBuildOptions options) {
+    return model_build(&qas->model, library_options(options));
+}

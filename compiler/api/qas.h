@@ -1,0 +1,96 @@
+/* libqas: check, fit, run and compile models between metric spaces.
+ *
+ * A Qas holds one model. Start it with `qas_open` and perhaps `qas_fit`, or with `qas_load`. A function that
+ * returns false has recorded why; `qas_report` prints that, along with any warnings. After a failure, only
+ * `qas_report` and `qas_free` may follow.
+ *
+ * There is no global state: different threads may use different handles. A path of "-" is standard input or
+ * output. A file is written whole or not at all. */
+#ifndef QAS_H
+#define QAS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct Qas Qas;
+
+const char *qas_version(void);
+
+Qas *qas_new(void);
+void qas_free(Qas *qas);
+/* Prints what has been recorded since the last report. */
+void qas_report(Qas *qas, FILE *stream);
+
+/* Checks everything in a source file, and lists its models on `stream`. `model` may name one, or be NULL. */
+bool qas_check(Qas *qas, const char *path, const char *model, FILE *stream);
+/* Evaluates an expression, with the definitions at `path` if that is not NULL, and prints it as JSON. */
+bool qas_calculate(Qas *qas, const char *path, const char *expression, FILE *stream);
+
+/* Checks a model of a source file, and takes it. `model` may be NULL if there is only one. */
+bool qas_open(Qas *qas, const char *path, const char *model);
+/* Takes the model of a fitted file. */
+bool qas_load(Qas *qas, const char *path);
+
+typedef struct QasNames {
+    const char *const *items;
+    int count;
+} QasNames;
+
+typedef struct QasTable {
+    const char *path;
+    QasNames columns;    /* for a file with no header */
+    bool skips_bad_rows; /* with a warning for each */
+} QasTable;
+
+/* Zero leaves each choice to qas. */
+typedef struct QasFitOptions {
+    uint64_t seed;
+    int steps;
+    double seconds;
+    int threads;
+    /* Called on the calling thread, with the share of the phase that is done. */
+    void (*progress)(void *context, const char *phase, double share);
+    void *context;
+} QasFitOptions;
+
+/* Whether a file could be written at `path`, to be asked before a long fit. */
+bool qas_can_write(Qas *qas, const char *path);
+bool qas_fit(Qas *qas, QasTable training, QasFitOptions options);
+
+/* The rest need a fitted model. */
+
+bool qas_save(Qas *qas, const char *path);
+/* The held-out errors, beside those of a constant prediction. */
+void qas_print_errors(Qas *qas, FILE *stream);
+void qas_show(Qas *qas, bool as_json, FILE *stream);
+
+typedef struct QasPredictOptions {
+    const char *output; /* or NULL for standard output */
+    QasNames kept;      /* input columns to copy in front */
+    const char *prefix; /* for the names of the other columns, or NULL */
+} QasPredictOptions;
+
+bool qas_predict(Qas *qas, QasTable inputs, QasPredictOptions options);
+bool qas_evaluate(Qas *qas, QasTable test, bool as_json, FILE *stream);
+
+typedef struct QasBuildOptions {
+    const char *folder;
+    const char *name; /* or NULL for the model's */
+    const char *cpu;  /* "native", "baseline", "avx2" or "avx512"; or NULL for all, chosen at load time */
+} QasBuildOptions;
+
+/* Whether the options are sound. It needs no fitted model. */
+bool qas_can_build(Qas *qas, QasBuildOptions options);
+/* Writes libNAME.so and NAME.h. */
+bool qas_build(Qas *qas, QasBuildOptions options);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,160 @@
+/* Reading a command's arguments. */
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <limits.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const struct {
+    const char *name, *value, *help;
+} options[] = {
+#define OPTION(tag, name, value, help) {name, value, help},
+    OPTIONS(OPTION)
+#undef OPTION
+};
+
+enum { FIRST_LONG_OPTION = 256, GO_ON = -1 };
+
+int call_refuse(const Call *call, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("error: ", stderr);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "\nusage: qas %s %s\nFor the options, run `qas %s --help`.\n", call->command->name,
+            call->command->usage, call->command->name);
+    return EXIT_WRONG_CALL;
+}
+
+static int print_help(const Command *command) {
+    enum { HELP_COLUMN = 22 };
+    printf("usage: qas %s %s\n\n%s.\n%s", command->name, command->usage, command->summary,
+           command->options ? "\n" : "");
+    for (Option option = 0; option < OPTION_COUNT; option++) {
+        if (command->options & 1U << option) {
+            int width =
+                printf("  --%s %s", options[option].name, options[option].value ? options[option].value : "");
+            printf("%*s%s\n", HELP_COLUMN - width, "", options[option].help);
+        }
+    }
+    return EXIT_DONE;
+}
+
+static void names_add(QasNames *names, const char *name) {
+    const char **items =
+        (const char **)reallocarray((void *)names->items, (size_t)names->count + 1, sizeof *items);
+    if (!items)
+        abort();
+    items[names->count++] = name;
+    names->items = items;
+}
+
+static int take_whole_number(const Call *call, Option option, long long least, long long most,
+                             long long *number) {
+    const char *text = call->options[option];
+    char *end = NULL;
+    errno = 0;
+    *number = text ? strtoll(text, &end, 10) : 0;
+    if (text && (end == text || *end || errno || *number < least || *number > most))
+        return call_refuse(call, "--%s must be a whole number from %lld to %lld, not `%s`",
+                           options[option].name, least, most, text);
+    return GO_ON;
+}
+
+static int take_fitting_options(Call *call) {
+    long long seed = 0, steps = 0, threads = 0;
+    if (take_whole_number(call, OPTION_SEED, 0, LLONG_MAX, &seed) != GO_ON ||
+        take_whole_number(call, OPTION_STEPS, 1, INT_MAX, &steps) != GO_ON ||
+        take_whole_number(call, OPTION_THREADS, 1, INT_MAX, &threads) != GO_ON)
+        return EXIT_WRONG_CALL;
+    const char *time = call->options[OPTION_TIME];
+    char *end = NULL;
+    call->fitting = (QasFitOptions){.seed = (uint64_t)seed,
+                                    .steps = (int)steps,
+                                    .threads = (int)threads,
+                                    .seconds = time ? strtod(time, &end) : 0};
+    if (time && (*end || !(call->fitting.seconds > 0) || isinf(call->fitting.seconds)))
+        return call_refuse(call, "--time must be a positive number of seconds, not `%s`", time);
+    return GO_ON;
+}
+
+static int take_option(Call *call, Option option, char *value) {
+    if (!(call->command->options & 1U << option))
+        return call_refuse(call, "`qas %s` has no option --%s", call->command->name, options[option].name);
+    if (value && !*value && option != OPTION_PREFIX)
+        return call_refuse(call, "--%s needs a value", options[option].name);
+    call->options[option] = value ? value : options[option].name;
+    if (option == OPTION_KEEP)
+        names_add(&call->kept, value);
+    while (option == OPTION_COLUMNS && value)
+        names_add(&call->columns, strsep(&value, ","));
+    return GO_ON;
+}
+
+static int take_options(Call *call, int count, char **words) {
+    struct option long_options[OPTION_COUNT + 2] = {[OPTION_COUNT] = {"help", no_argument, NULL, 'h'}};
+    for (Option option = 0; option < OPTION_COUNT; option++)
+        long_options[option] =
+            (struct option){options[option].name, options[option].value ? required_argument : no_argument,
+                            NULL, FIRST_LONG_OPTION + (int)option};
+    int status = GO_ON, found = 0;
+    while (status == GO_ON && (found = getopt_long(count, words, ":ho:", long_options, NULL)) != -1) {
+        if (found == 'h')
+            status = print_help(call->command);
+        else if (found == '?' || found == ':')
+            status = call_refuse(call, found == ':' ? "`%s` needs a value" : "unknown option `%s`",
+                                 words[optind - 1]);
+        else
+            status =
+                take_option(call, found == 'o' ? OPTION_OUTPUT : (Option)(found - FIRST_LONG_OPTION), optarg);
+    }
+    return status;
+}
+
+int call_parse(Call *call, const Command *command, int count, char **words) {
+    *call = (Call){.command = command};
+    /* A command with no options can take an operand such as "-1 + 2". */
+    bool may_have_options =
+        command->options || (count > 1 && (strncmp(words[1], "--", 2) == 0 || strcmp(words[1], "-h") == 0));
+    int status = may_have_options ? take_options(call, count, words) : GO_ON;
+    if (status != GO_ON)
+        return status;
+    call->operands = words + optind;
+    call->operand_count = count - optind;
+    if (call->operand_count < command->fewest_operands)
+        return call_refuse(call, "an argument is missing");
+    if (call->operand_count > command->most_operands)
+        return call_refuse(call, "`%s` is one argument too many", call->operands[command->most_operands]);
+    for (Option option = 0; option < OPTION_COUNT; option++)
+        if (command->required & 1U << option && !call->options[option])
+            return call_refuse(call, "--%s is missing: %s", options[option].name, options[option].help);
+    return take_fitting_options(call);
+}
+
+void call_free(Call *call) {
+    free((void *)call->kept.items);
+    free((void *)call->columns.items);
+}
+
+bool call_overwrites_input(const Call *call) {
+    struct stat output, input;
+    if (!call->options[OPTION_OUTPUT] || stat(call->options[OPTION_OUTPUT], &output) != 0 ||
+        !S_ISREG(output.st_mode))
+        return false;
+    for (int i = 0; i < call->operand_count; i++) {
+        bool exists = strcmp(call->operands[i], "-") == 0 ? fstat(fileno(stdin), &input) == 0
+                                                          : stat(call->operands[i], &input) == 0;
+        if (exists && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
+            return call_refuse(call, "the output would replace the input `%s`", call->options[OPTION_OUTPUT]);
+    }
+    return false;
+}
+
+QasTable call_table(const Call *call, const char *path) {
+    return (QasTable){path, call->columns, call->options[OPTION_SKIP_BAD_ROWS] != NULL};
+}

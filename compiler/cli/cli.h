@@ -1,0 +1,75 @@
+/* The command line: what its commands share. */
+#ifndef QAS_CLI_CLI_H
+#define QAS_CLI_CLI_H
+
+#include "api/qas.h"
+
+enum { EXIT_DONE = 0, EXIT_FAULT = 1, EXIT_WRONG_CALL = 2 };
+
+/* OPTION(tag, name, what its value is called or NULL, help) */
+#define OPTIONS(OPTION)                                                                                      \
+    OPTION(OUTPUT, "output", "PATH", "where to write (also -o)")                                             \
+    OPTION(MODEL, "model", "NAME", "which model, if the file has several")                                   \
+    OPTION(SEED, "seed", "N", "for the random choices of fitting (default 0)")                               \
+    OPTION(STEPS, "steps", "N", "train for exactly this many steps")                                         \
+    OPTION(TIME, "time", "SECONDS", "cut the fit short to end in about this time")                           \
+    OPTION(THREADS, "threads", "N", "use at most this many; the result is the same")                         \
+    OPTION(COLUMNS, "columns", "A,B,C", "the names of the columns of a file with no header")                 \
+    OPTION(SKIP_BAD_ROWS, "skip-bad-rows", NULL, "warn of bad rows and go on without them")                  \
+    OPTION(KEEP, "keep", "COLUMN", "copy an input column, such as an id; may be repeated")                   \
+    OPTION(PREFIX, "prefix", "TEXT", "put this before the names of the predicted columns")                   \
+    OPTION(JSON, "json", NULL, "print JSON")                                                                 \
+    OPTION(NAME, "name", "NAME", "of the library and its functions (default: the model's)")                  \
+    OPTION(CPU, "cpu", "CPU", "only for native, baseline, avx2 or avx512 (default: all)")
+
+typedef enum Option {
+#define OPTION(tag, name, value, help) OPTION_##tag,
+    OPTIONS(OPTION)
+#undef OPTION
+        OPTION_COUNT
+} Option;
+
+#define ACCEPTS(tag) (1U << OPTION_##tag)
+#define ACCEPTS_TABLE (ACCEPTS(COLUMNS) | ACCEPTS(SKIP_BAD_ROWS))
+#define ACCEPTS_FITTING                                                                                      \
+    (ACCEPTS(MODEL) | ACCEPTS(SEED) | ACCEPTS(STEPS) | ACCEPTS(TIME) | ACCEPTS(THREADS) | ACCEPTS_TABLE)
+
+typedef struct Command Command;
+
+typedef struct Call {
+    const Command *command;
+    char **operands;
+    int operand_count;
+    const char *options[OPTION_COUNT]; /* NULL if not given; a switch has its own name */
+    QasNames kept, columns;
+    QasFitOptions fitting;
+} Call;
+
+struct Command {
+    const char *name, *usage, *summary;
+    int fewest_operands, most_operands;
+    unsigned options, required;
+    int (*run)(Qas *qas, const Call *call);
+};
+
+extern const Command check_command, fit_command, predict_command, eval_command, build_command, show_command,
+    calc_command;
+
+/* Returns -1 to go on, or else the exit status, having printed help or an error. `call` must be freed either
+ * way. */
+int call_parse(Call *call, const Command *command, int count, char **words);
+void call_free(Call *call);
+/* Prints the message and the usage, and returns EXIT_WRONG_CALL. */
+int call_refuse(const Call *call, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Whether the output would replace one of the operands; if so, that has been printed. */
+bool call_overwrites_input(const Call *call);
+QasTable call_table(const Call *call, const char *path);
+
+/* fit.c: fits the open model to the second operand, with a progress bar on a terminal. */
+bool fit_with_progress(Qas *qas, const Call *call);
+
+static inline __attribute__((unused)) int exit_status(bool is_done) {
+    return is_done ? EXIT_DONE : EXIT_FAULT;
+}
+
+#endif

@@ -1,0 +1,128 @@
+#include "fit/dataset.h"
+
+#include "model/compiled.h"
+
+#include <limits.h>
+
+typedef struct Loader {
+    Model *model;
+    RowReader reader;
+    Compiled validate;
+    VECTOR(double) values[SIDE_COUNT];
+    VECTOR(long) lines;
+    Strings keys;
+} Loader;
+
+/* Open labels are not numbered yet, and are right by definition, so the kernel sees them as zero. */
+static bool validate_block(Loader *loader) {
+    const Trace *trace = loader->model->trace;
+    const RowBlock *block = &loader->reader.block;
+    Arena arena = {0};
+    void *columns[2 * SIDE_COUNT];
+    for (SideKind kind = 0; kind < SIDE_COUNT; kind++) {
+        const Side *side = model_side(loader->model, kind);
+        double *values = columns[kind] = arena_copy(
+            &arena, block->values[kind], sizeof(double) * (size_t)block->count * (size_t)side->width);
+        for (int f = 0; f < side->count; f++)
+            for (size_t row = 0; side->fields[f].has_open_labels && row < (size_t)block->count; row++)
+                values[row * (size_t)side->width + (size_t)side->fields[f].offset] = 0;
+        columns[SIDE_COUNT + kind] = arena_allocate(
+            &arena,
+            (size_t)block->count * type_bytes((kind == SIDE_SOURCE ? trace->source : trace->target)->type));
+    }
+    int32_t failures[BLOCK_ROWS];
+    compiled_run(&loader->validate, (size_t)block->count, columns, failures);
+    arena_free(&arena);
+    return rows_report_failures(&loader->reader, failures);
+}
+
+static bool keep_block(Loader *loader) {
+    Model *model = loader->model;
+    const RowBlock *block = &loader->reader.block;
+    for (int row = 0; row < block->count; row++) {
+        if (block->is_bad[row])
+            continue;
+        for (SideKind kind = 0; kind < SIDE_COUNT; kind++) {
+            int width = model_side(model, kind)->width;
+            if (loader->values[kind].count > INT_MAX / 2 - width) {
+                diagnostic_file_error(model->diagnostics, loader->reader.file, block->lines[row],
+                                      "fitting takes at most %d numbers on each side", INT_MAX / 2);
+                return false;
+            }
+            for (int i = 0; i < width; i++)
+                VECTOR_PUSH(&model->arena, &loader->values[kind],
+                            block->values[kind][(size_t)row * (size_t)width + (size_t)i]);
+        }
+        VECTOR_PUSH(&model->arena, &loader->lines, block->lines[row]);
+        if (loader->reader.options.extra.count)
+            VECTOR_PUSH(&model->arena, &loader->keys, arena_string(&model->arena, block->extra[row]));
+    }
+    return true;
+}
+
+/* Puts a field's labels in their sorted order, and returns them. */
+static Strings number_labels(Loader *loader, SideKind kind, int position) {
+    Arena *arena = &loader->model->arena;
+    const Side *side = model_side(loader->model, kind);
+    Strings seen = loader->reader.seen_labels[kind][position].strings;
+    double *first = loader->values[kind].items + side->fields[position].offset;
+    const char **cells = ARENA_ARRAY(arena, const char *, loader->lines.count);
+    for (size_t row = 0; row < (size_t)loader->lines.count; row++)
+        cells[row] = seen.items[(int)first[row * (size_t)side->width]];
+    Labels labels = labels_from_data(arena, cells, loader->lines.count);
+    for (size_t row = 0; row < (size_t)loader->lines.count; row++)
+        first[row * (size_t)side->width] = labels_find(&labels, cells[row]);
+    return labels.names.strings;
+}
+
+static bool bind_labels(Loader *loader, SideKind kind) {
+    enum { MOST_LABELS = 10000 };
+    Model *model = loader->model;
+    const Side *side = model_side(model, kind);
+    Binding *binding = &model->bindings[kind];
+    binding->field_count = side->count;
+    binding->labels = ARENA_ARRAY(&model->arena, Strings, side->count);
+    for (int f = 0; f < side->count; f++) {
+        binding->labels[f] = side->fields[f].has_open_labels ? number_labels(loader, kind, f) : (Strings){0};
+        if (binding->labels[f].count > MOST_LABELS) {
+            diagnostic_error(model->diagnostics, side->fields[f].columns.span,
+                             "the field `%s` has %d different labels; the limit is %d",
+                             side->fields[f].columns.name, binding->labels[f].count, MOST_LABELS)
+                ->help = "if they are measurements, its space is `Real`";
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_all(Loader *loader) {
+    Model *model = loader->model;
+    const Trace *trace = model->trace;
+    const IrFunction *validate =
+        trace_extract(trace, "validate", NODES(trace->x, trace->y), 0, NODES(trace->source, trace->target));
+    if (!validate)
+        return false;
+    loader->validate.kernel = kernel_compile(
+        (KernelSource){ir_optimise(&model->arena, validate), SCHEDULE_SCALAR, &machines[cpu_detect()]});
+    loader->validate.work = arena_allocate(&model->arena, loader->validate.kernel.work_bytes);
+    while (rows_next(&loader->reader))
+        if (!validate_block(loader) || !keep_block(loader))
+            return false;
+    if (!loader->reader.has_failed && !loader->lines.count)
+        diagnostic_file_error(model->diagnostics, loader->reader.file, 0, "there are no rows to fit to");
+    return !loader->reader.has_failed && loader->lines.count && bind_labels(loader, SIDE_SOURCE) &&
+           bind_labels(loader, SIDE_TARGET);
+}
+
+bool dataset_load(Dataset *dataset, Model *model, RowOptions input) {
+    const char *key = model->trace->signature.split.column;
+    Loader loader = {.model = model};
+    input.reads_target = true;
+    input.extra = (Strings){&key, key != NULL, 0};
+    bool is_loaded = rows_open(&loader.reader, model, input) && read_all(&loader);
+    rows_close(&loader.reader);
+    compiled_free(&loader.validate);
+    *dataset = (Dataset){{loader.lines.count, loader.keys.items, key, loader.reader.file, loader.lines.items},
+                         {loader.values[SIDE_SOURCE].items, loader.values[SIDE_TARGET].items}};
+    return is_loaded;
+}

@@ -1,0 +1,16 @@
+/* The training rows, in memory, each known to lie in its spaces. */
+#ifndef QAS_FIT_DATASET_H
+#define QAS_FIT_DATASET_H
+
+#include "fit/split.h"
+#include "model/rows.h"
+
+typedef struct Dataset {
+    SplitRows rows;
+    double *values[SIDE_COUNT]; /* as they are written, with labels as indices */
+} Dataset;
+
+/* Also gives the model its bindings, so traces made before this are out of date. */
+bool dataset_load(Dataset *dataset, Model *model, RowOptions input);
+
+#endif

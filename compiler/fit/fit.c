@@ -1,0 +1,257 @@
+#include "fit/fit.h"
+
+#include "fit/race.h"
+#include "fit/soap.h"
+#include "model/errors.h"
+#include "model/json.h"
+
+#include <math.h>
+#include <omp.h>
+#include <string.h>
+
+enum {
+    ALL_PARTS = (1 << PART_COUNT) - 1,
+    MEASURING_PARTS = 1 << PART_SETUP | 1 << PART_PREPARE | 1 << PART_EVALUATE
+};
+
+typedef VECTOR(Candidate *) Candidates;
+
+typedef struct Fitting {
+    Model *model;
+    const FitOptions *options;
+    const char *phase;
+    double start;
+    Dataset dataset;
+    Split split;
+    KernelCache cache;
+    Race race;
+    const Trial *winner;
+    Candidate *candidate; /* the winner's, in the precision that it needs */
+    double tolerance;
+} Fitting;
+
+/* None after an error. */
+static Candidates candidates_new(Model *model) {
+    Candidates candidates = {0};
+    model->trace = model_trace(model, 0, true);
+    bool is_single = model->trace && model->trace->signature.precision != PRECISION_DOUBLE;
+    for (int plan = 0; model->trace && plan < model->trace->signature.plans.count; plan++) {
+        Candidate *candidate =
+            candidate_new(model, plan == 0 && is_single ? model->trace : model_trace(model, plan, is_single));
+        if (!candidate)
+            return (Candidates){0};
+        VECTOR_PUSH(&model->arena, &candidates, candidate);
+    }
+    return candidates;
+}
+
+bool model_check(Model *model) {
+    return candidates_new(model).count > 0;
+}
+
+static void report_progress(void *context, double share) {
+    const Fitting *fitting = context;
+    if (fitting->options->progress)
+        fitting->options->progress(fitting->options->context, fitting->phase, share);
+}
+
+static void begin_phase(Fitting *fitting, const char *phase) {
+    fitting->phase = phase;
+    report_progress(fitting, 0);
+}
+
+static double deadline_at(const Fitting *fitting, double share) {
+    return fitting->options->seconds > 0 ? fitting->start + share * fitting->options->seconds : INFINITY;
+}
+
+static bool split_rows(Fitting *fitting) {
+    Model *model = fitting->model;
+    const Signature *signature = &model->trace->signature;
+    if (signature->split.method == SPLIT_BY_TIME)
+        return split_by_time(&fitting->split, &model->arena, &fitting->dataset.rows, FOLD_COUNT,
+                             signature->split.gap, model->diagnostics);
+    return (signature->split.method == SPLIT_BY_GROUP ? split_by_group : split_shuffled)(
+        &fitting->split, &model->arena, &fitting->dataset.rows, FOLD_COUNT, fitting->options->seed,
+        model->diagnostics);
+}
+
+static bool features_are_finite(const Fitting *fitting, const Candidate *candidate, const Setup *setup) {
+    const SplitRows *rows = &fitting->dataset.rows;
+    int row = setup_first_broken_row(setup, candidate, rows->count);
+    if (row >= 0)
+        diagnostic_file_error(fitting->model->diagnostics, rows->file, 0,
+                              "the feature map gives NaN or infinity for some of these rows");
+    return row < 0;
+}
+
+static bool enter_race(Fitting *fitting, Candidates candidates) {
+    Race *race = &fitting->race;
+    *race = (Race){.entrants = ARENA_ARRAY(&fitting->model->arena, Entrant, candidates.count),
+                   .entrant_count = candidates.count,
+                   .fold_count = fitting->split.count,
+                   .random = random_from_seed(fitting->options->seed),
+                   .steps = fitting->options->steps,
+                   .deadline = deadline_at(fitting, 0.6),
+                   .progress = report_progress,
+                   .context = fitting};
+    for (int i = 0; i < candidates.count; i++) {
+        Entrant *entrant = &race->entrants[i];
+        bool shares_setup =
+            i > 0 && candidates.items[i]->kernels[PART_SETUP] == candidates.items[i - 1]->kernels[PART_SETUP];
+        *entrant = shares_setup ? entrant[-1] : *entrant;
+        entrant->candidate = candidates.items[i];
+#pragma omp parallel for schedule(dynamic)
+        for (int fold = 0; fold < (shares_setup ? 0 : race->fold_count); fold++)
+            entrant->setups[fold] = setup_new(&race->arenas[fold], entrant->candidate, &fitting->dataset,
+                                              &fitting->split.folds[fold]);
+        if (!features_are_finite(fitting, entrant->candidate, &entrant->setups[0]))
+            return false;
+    }
+    return true;
+}
+
+static size_t error_width(const Fitting *fitting) {
+    return 1 + (size_t)model_side(fitting->model, SIDE_TARGET)->count;
+}
+
+static double mean_of(const double *values, size_t count, size_t stride) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values[i * stride];
+    return sum / (double)count;
+}
+
+/* Runs the winner's first fold again in double precision. How far its errors move tells whether single
+ * precision is enough, and how closely two processors can be expected to agree. */
+static bool choose_precision(Fitting *fitting) {
+    const double material_share = 0.05, margin = 30, double_rounding = 1e-9;
+    Model *model = fitting->model;
+    const Trial *winner = fitting->winner;
+    const Trace *trace = winner->entrant->candidate->trace;
+    size_t rows = (size_t)fitting->split.folds[0].held_out_count, width = error_width(fitting);
+    fitting->candidate = (Candidate *)winner->entrant->candidate;
+    fitting->tolerance = double_rounding * mean_of(winner->measured[0].trivial_errors, rows, width);
+    if (!trace->is_single)
+        return true;
+
+    Candidate *precise = candidate_new(model, model_trace(model, trace->plan, false));
+    if (!precise)
+        return false;
+    candidates_compile(&model->arena, &fitting->cache, &precise, 1, MEASURING_PARTS);
+    Setup setup = setup_new(&model->arena, precise, &fitting->dataset, &fitting->split.folds[0]);
+    const double *errors = measure(&model->arena, precise, &setup, winner->tensors[0]).errors;
+    double *moves = ARENA_ARRAY(&model->arena, double, rows);
+    for (size_t row = 0; row < rows; row++)
+        moves[row] = fabs(winner->measured[0].errors[row * width] - errors[row * width]);
+    if (trace->signature.precision == PRECISION_AUTO &&
+        mean_of(moves, rows, 1) > material_share * mean_of(errors, rows, width) + fitting->tolerance)
+        fitting->candidate = precise;
+    else
+        fitting->tolerance += margin * quantile_of(moves, rows, 1, 0.99);
+    return true;
+}
+
+static json_t *summarise_held_out(const Fitting *fitting, bool is_trivial) {
+    const Trial *winner = fitting->winner;
+    Arena arena = {0};
+    VECTOR(double) errors = {0};
+    for (int fold = 0; fold < winner->fold_count; fold++)
+        for (size_t i = 0; i < (size_t)fitting->split.folds[fold].held_out_count * error_width(fitting); i++)
+            VECTOR_PUSH(
+                &arena, &errors,
+                (is_trivial ? winner->measured[fold].trivial_errors : winner->measured[fold].errors)[i]);
+    json_t *summary = errors_summarise(model_side(fitting->model, SIDE_TARGET), errors.items,
+                                       (size_t)errors.count / error_width(fitting));
+    arena_free(&arena);
+    return summary;
+}
+
+/* As many passes over all the rows as the winner made over its folds', or more if it had not stopped
+ * improving. */
+static int final_steps(const Fitting *fitting) {
+    enum { EXTENSION = 2 };
+    double training_rows = 0;
+    for (int fold = 0; fold < fitting->split.count; fold++)
+        training_rows += (double)fitting->split.folds[fold].training_count / fitting->split.count;
+    double steps = fitting->winner->steps * (fitting->dataset.rows.count / training_rows) *
+                   (fitting->winner->is_still_improving ? EXTENSION : 1);
+    return fitting->options->steps ? fitting->options->steps : (int)lround(steps);
+}
+
+static void refit(Fitting *fitting) {
+    Model *model = fitting->model;
+    Fold all = {.training = ARENA_ARRAY(&model->arena, int, fitting->dataset.rows.count),
+                .training_count = fitting->dataset.rows.count};
+    for (int row = 0; row < all.training_count; row++)
+        all.training[row] = row;
+    candidates_compile(&model->arena, &fitting->cache, &fitting->candidate, 1, ALL_PARTS);
+    Setup setup = setup_new(&model->arena, fitting->candidate, &fitting->dataset, &all);
+    Training training = {final_steps(fitting),
+                         fitting->winner->weight_decay,
+                         random_keyed(fitting->race.random, FOLD_COUNT),
+                         deadline_at(fitting, 0.9),
+                         report_progress,
+                         fitting};
+    model->trace = (Trace *)fitting->candidate->trace;
+    model->tensors = train(&model->arena, fitting->candidate, &setup, &training);
+    model->fitting = json_pack(
+        "{s:{s:i, s:i, s:f, s:I}, s:o, s:o, s:o}", "training", "rows", all.training_count, "steps",
+        training.steps, "weight_decay", training.weight_decay, "seed", (json_int_t)fitting->options->seed,
+        "held_out", summarise_held_out(fitting, false), "trivial", summarise_held_out(fitting, true),
+        "tolerance", json_from_number(fitting->tolerance));
+}
+
+/* A model that cannot predict its own first rows is not worth saving. */
+static bool record_examples(Fitting *fitting) {
+    Model *model = fitting->model;
+    const SplitRows *rows = &fitting->dataset.rows;
+    Compiled predict;
+    if (!model_compile(model, &predict, "predict", NODES(model->trace->x), NODES(model->trace->prediction),
+                       SCHEDULE_SCALAR))
+        return false;
+    model->example_count = MIN(EXAMPLE_ROWS, rows->count);
+    double *outputs =
+        ARENA_ARRAY(&model->arena, double, model->example_count *model_side(model, SIDE_TARGET)->width);
+    model->example_inputs = fitting->dataset.values[SIDE_SOURCE];
+    model->example_outputs = outputs;
+    int32_t failure = compiled_run(&predict, (size_t)model->example_count,
+                                   (void *[]){fitting->dataset.values[SIDE_SOURCE], outputs}, NULL);
+    compiled_free(&predict);
+    if (failure)
+        diagnostic_file_error(model->diagnostics, rows->file, 0,
+                              "the fitted model fails on its own training rows: %s",
+                              failure_message(&model->arena, model->trace->evaluator, failure));
+    return !failure;
+}
+
+static bool run_fitting(Fitting *fitting) {
+    Model *model = fitting->model;
+    begin_phase(fitting, "reading");
+    if (!dataset_load(&fitting->dataset, model, fitting->options->input) || !split_rows(fitting))
+        return false;
+    begin_phase(fitting, "compiling");
+    Candidates candidates = candidates_new(model);
+    candidates_compile(&model->arena, &fitting->cache, candidates.items, candidates.count, ALL_PARTS);
+    if (!candidates.count || !enter_race(fitting, candidates))
+        return false;
+    begin_phase(fitting, "choosing");
+    fitting->winner = race_run(&fitting->race);
+    if (!choose_precision(fitting))
+        return false;
+    begin_phase(fitting, "fitting");
+    refit(fitting);
+    return record_examples(fitting);
+}
+
+bool model_fit(Model *model, const FitOptions *options) {
+    Fitting fitting = {.model = model, .options = options, .start = clock_seconds()};
+    int threads = omp_get_max_threads();
+    blas_use_one_thread();
+    omp_set_num_threads(MIN(options->threads ? options->threads : threads, omp_get_num_procs()));
+    bool is_fitted = run_fitting(&fitting);
+    omp_set_num_threads(threads);
+    kernel_cache_free(&fitting.cache);
+    for (int fold = 0; fold < FOLD_COUNT; fold++)
+        arena_free(&fitting.race.arenas[fold]);
+    return is_fitted;
+}

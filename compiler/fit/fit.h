@@ -1,0 +1,21 @@
+/* From a checked model and a table to a fitted model. */
+#ifndef QAS_FIT_FIT_H
+#define QAS_FIT_FIT_H
+
+#include "model/rows.h"
+
+typedef struct FitOptions {
+    RowOptions input;
+    uint64_t seed;
+    int steps;      /* or 0 to choose */
+    double seconds; /* or 0 for no limit */
+    int threads;    /* or 0 for all */
+    void (*progress)(void *context, const char *phase, double share);
+    void *context;
+} FitOptions;
+
+/* Finds every error in the selected model that needs no data, and gives it a trace. */
+bool model_check(Model *model);
+bool model_fit(Model *model, const FitOptions *options);
+
+#endif

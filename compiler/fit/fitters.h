@@ -1,0 +1,29 @@
+/* The fitters that a `state` can name. They see only arrays. */
+#ifndef QAS_FIT_FITTERS_H
+#define QAS_FIT_FITTERS_H
+
+#include "plan/trace.h"
+
+enum { MAX_FITTER_INPUTS = 2 };
+
+/* Some rows of a matrix. */
+typedef struct Sample {
+    const double *values;
+    size_t width;
+    const int *rows;
+    int count;
+} Sample;
+
+typedef struct Fitter {
+    const char *name;
+    int input_count;
+    /* Whether the state holds several of its last input, rather than one. */
+    bool picks_rows;
+    /* Fills in the `size` numbers of the state. */
+    void (*run)(const Sample *inputs, double *state, size_t size);
+} Fitter;
+
+/* NULL, having reported it, if there is no such fitter or it cannot take those inputs. */
+const Fitter *fitter_for(const TensorPlan *state, Diagnostics *diagnostics);
+
+#endif

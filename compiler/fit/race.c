@@ -1,0 +1,127 @@
+#include "fit/race.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Enough folds to see a large difference. The others run only when it is close. */
+enum { FIRST_FOLDS = 2, FEWEST_STEPS = 50, MOST_STEPS = 3200, LEAST_LIMIT = 400 };
+static const double clear_ratio = 0.8, tie_ratio = 0.995;
+static const double weight_decays[] = {0, 0.3, 1, 3, 10};
+/* Parameters times steps, for the longest trial of a large model. */
+static const double work_limit = 6e7;
+
+static void trial_extend(Race *race, Trial *trial, int fold_count) {
+    const Candidate *candidate = trial->entrant->candidate;
+    fold_count = MIN(fold_count, race->fold_count);
+#pragma omp parallel for schedule(dynamic)
+    for (int fold = trial->fold_count; fold < fold_count; fold++) {
+        const Setup *setup = &trial->entrant->setups[fold];
+        Training training = {trial->steps,
+                             trial->weight_decay,
+                             random_keyed(race->random, (uint64_t)fold),
+                             race->deadline,
+                             NULL,
+                             NULL};
+        trial->tensors[fold] = train(&race->arenas[fold], candidate, setup, &training);
+        trial->measured[fold] = measure(&race->arenas[fold], candidate, setup, trial->tensors[fold]);
+    }
+    trial->fold_count = MAX(trial->fold_count, fold_count);
+}
+
+static Trial *trial_new(Race *race, const Entrant *entrant, int steps, double weight_decay) {
+    Trial *trial = VECTOR_PUSH(race->arenas, &race->trials, ARENA_NEW(race->arenas, Trial));
+    *trial = (Trial){.entrant = entrant, .steps = steps, .weight_decay = weight_decay};
+    trial_extend(race, trial, FIRST_FOLDS);
+    /* The number of trials is not known in advance, so the bar slows as it fills. */
+    if (race->progress)
+        race->progress(race->context, 1 - exp(-race->trials.count / (8.0 * race->entrant_count)));
+    return trial;
+}
+
+static double trial_loss(const Trial *trial, int fold_count) {
+    double sum = 0;
+    for (int fold = 0; fold < MIN(fold_count, trial->fold_count); fold++)
+        for (int row = 0; row < trial->entrant->setups[fold].fold->held_out_count; row++)
+            sum += trial->measured[fold].losses[row];
+    return sum;
+}
+
+static bool is_out_of_time(const Race *race) {
+    return !isinf(race->deadline) && clock_seconds() > race->deadline;
+}
+
+/* The challenger's held-out loss over the holder's. */
+static double loss_ratio(Race *race, Trial *challenger, Trial *holder) {
+    double ratio = trial_loss(challenger, FIRST_FOLDS) / trial_loss(holder, FIRST_FOLDS);
+    if (ratio < clear_ratio || ratio > 1 / clear_ratio || is_out_of_time(race))
+        return ratio;
+    trial_extend(race, challenger, FOLD_COUNT);
+    trial_extend(race, holder, FOLD_COUNT);
+    return trial_loss(challenger, FOLD_COUNT) / trial_loss(holder, FOLD_COUNT);
+}
+
+/* Trains for longer and longer, while that helps. */
+static Trial *lengthen(Race *race, Trial *best) {
+    int limit =
+        race->steps
+            ? race->steps
+            : (int)fmin(MOST_STEPS,
+                        fmax(LEAST_LIMIT, work_limit / (double)best->entrant->candidate->trained_size));
+    for (double ratio = 1; best->steps < limit && !is_out_of_time(race);) {
+        Trial *longer = trial_new(
+            race, best->entrant, MIN(limit, best->steps * (ratio < clear_ratio ? 4 : 2)), best->weight_decay);
+        ratio = loss_ratio(race, longer, best);
+        if (!(ratio < tie_ratio))
+            break;
+        best = longer;
+        best->is_still_improving = best->steps == limit && ratio < clear_ratio;
+    }
+    return best;
+}
+
+/* A model that is still improving when the race must stop does not overfit, and needs no decay. */
+static Trial *tune(Race *race, const Entrant *entrant) {
+    Trial *best = lengthen(race, trial_new(race, entrant, race->steps ? race->steps : FEWEST_STEPS, 0));
+    for (int i = 1; i < COUNT_OF(weight_decays) && !best->is_still_improving && !is_out_of_time(race); i++) {
+        Trial *decayed = trial_new(race, entrant, best->steps, weight_decays[i]);
+        if (loss_ratio(race, decayed, best) < 1 / tie_ratio)
+            decayed = lengthen(race, decayed);
+        if (!(loss_ratio(race, decayed, best) < 1 / tie_ratio))
+            break;
+        best = loss_ratio(race, decayed, best) < 1 ? decayed : best;
+    }
+    return best;
+}
+
+const Trial *race_run(Race *race) {
+    if (getenv("GRID")) {
+        for (int i = 0; i < race->entrant_count; i++)
+            for (int d = 0; d < 5; d++) {
+                fprintf(stderr, "c%d d%-4g", i, weight_decays[d]);
+                for (int s = 25; s <= 1600; s *= 2) {
+                    Trial *t = trial_new(race, &race->entrants[i], s, weight_decays[d]);
+                    trial_extend(race, t, 4);
+                    double e = 0;
+                    int n = 0;
+                    for (int f = 0; f < race->fold_count; f++)
+                        for (int r = 0; r < t->entrant->setups[f].fold->held_out_count; r++)
+                            e += t->measured[f].errors[2 * r], n++;
+                    fprintf(stderr, " %d:%.4f/%.4g", s, trial_loss(t, 4) / n, e / n);
+                }
+                fprintf(stderr, "\n");
+            }
+    }
+    Trial *best = tune(race, &race->entrants[0]);
+    for (int i = 1; i < race->entrant_count && !is_out_of_time(race); i++) {
+        Trial *challenger = tune(race, &race->entrants[i]);
+        best = loss_ratio(race, challenger, best) < tie_ratio ? challenger : best;
+    }
+    if (getenv("LOG"))
+        for (int i = 0; i < race->trials.count; i++) {
+            Trial *t = race->trials.items[i];
+            fprintf(stderr, "c%d steps %d decay %g folds %d loss %.5g %.5g%s\n",
+                    (int)(t->entrant - race->entrants), t->steps, t->weight_decay, t->fold_count,
+                    trial_loss(t, 2), trial_loss(t, 4), t == best ? " *" : "");
+        }
+    return best;
+}

@@ -1,0 +1,171 @@
+#include "fit/train.h"
+
+#include "fit/soap.h"
+
+#include <math.h>
+#include <string.h>
+#include <time.h>
+
+enum { BATCH_ROWS = 256, STEPS_BETWEEN_REPORTS = 50 };
+static const double peak_rate = 0.01, warm_up_share = 0.03;
+
+/* The memory in which a candidate's kernels hand values to each other. */
+typedef struct Workspace {
+    const Candidate *candidate;
+    const Setup *setup;
+    char *tensors; /* followed by the totals, as the pullback wants them */
+    size_t tensor_bytes, total_bytes;
+    void *derived, *work;
+    char *features, *labels; /* of the rows in hand */
+} Workspace;
+
+double clock_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static Workspace workspace_new(Arena *arena, const Candidate *candidate, const Setup *setup, int rows) {
+    const Trace *trace = candidate->trace;
+    Workspace space = {
+        .candidate = candidate, .setup = setup, .tensor_bytes = tensor_offset(trace, trace->tensors.count)};
+    const IrFunction *gradient = candidate->functions[PART_GRADIENT];
+    for (int i = 0; i < gradient->totals.count; i++)
+        space.total_bytes += block_bytes(gradient->totals.items[i]);
+    size_t work_bytes = 0;
+    for (Part part = 0; part < PART_COUNT; part++)
+        work_bytes = MAX(work_bytes, candidate->kernels[part] ? candidate->kernels[part]->work_bytes : 0);
+    space.tensors = block_allocate(arena, space.tensor_bytes + space.total_bytes);
+    space.derived = block_allocate(arena, block_size(candidate->functions[PART_PREPARE]->body->yields));
+    space.work = arena_allocate(arena, work_bytes);
+    space.features = arena_allocate(arena, (size_t)rows * type_bytes(trace->features->type));
+    space.labels = arena_allocate(arena, (size_t)rows * type_bytes(trace->label->type));
+    return space;
+}
+
+static void take_row(const Workspace *space, int place, int row) {
+    size_t features = type_bytes(space->candidate->trace->features->type),
+           label = type_bytes(space->candidate->trace->label->type);
+    memcpy(space->features + (size_t)place * features, space->setup->features + (size_t)row * features,
+           features);
+    memcpy(space->labels + (size_t)place * label, space->setup->labels + (size_t)row * label, label);
+}
+
+static int32_t run_once(const Workspace *space, Part part, void *out) {
+    return space->candidate->kernels[part]->run(1, NULL, space->tensors, out, NULL, space->work);
+}
+
+static void initialise(Arena *scratch, const Workspace *space, Random random) {
+    const Trace *trace = space->candidate->trace;
+    memcpy(space->tensors, space->setup->states, tensor_offset(trace, trace->state_count));
+    char *starts =
+        block_allocate(scratch, block_size(space->candidate->functions[PART_STARTS]->body->yields));
+    run_once(space, PART_STARTS, starts);
+    for (int t = trace->state_count; t < trace->tensors.count; t++) {
+        const TensorPlan *plan = &trace->tensors.items[t];
+        double *values = tensor_in(trace, space->tensors, t), constant = 0;
+        bool is_constant = node_is_constant(plan->inputs.items[0], &constant);
+        for (int64_t i = 0; i < type_elements(plan->node->type); i++)
+            values[i] =
+                (is_constant ? constant : ((const double *)starts)[i]) + plan->noise * random_normal(&random);
+        starts += is_constant ? 0 : block_bytes(plan->node->type);
+    }
+}
+
+/* The training rows in a fresh order for each pass. */
+typedef struct Batches {
+    int *order;
+    int count, next, size;
+    Random random;
+} Batches;
+
+static void take_batch(const Workspace *space, Batches *batches) {
+    for (int i = 0; i < batches->size; i++) {
+        if (batches->next == 0)
+            random_shuffle(&batches->random, batches->order, batches->count);
+        take_row(space, i, batches->order[batches->next]);
+        batches->next = (batches->next + 1) % batches->count;
+    }
+}
+
+static Soap **optimisers_new(Arena *arena, const Trace *trace) {
+    Soap **optimisers = ARENA_ARRAY(arena, Soap *, trace->tensors.count);
+    for (int t = trace->state_count; t < trace->tensors.count; t++) {
+        Type type = trace->tensor_nodes.items[t]->type;
+        int columns = type.rank ? type.sizes[type.rank - 1] : 1;
+        optimisers[t] = soap_create(arena, (int)type_elements(type) / columns, columns);
+    }
+    return optimisers;
+}
+
+/* The gradient is a sum over the batch, not a mean; the optimiser does not depend on its scale. */
+static bool find_gradient(const Workspace *space, int rows, void *gradient) {
+    double losses[BATCH_ROWS];
+    char *totals = memset(space->tensors + space->tensor_bytes, 0, space->total_bytes);
+    if (run_once(space, PART_PREPARE, space->derived))
+        return false;
+    space->candidate->kernels[PART_GRADIENT]->run((size_t)rows,
+                                                  (void *[]){space->features, space->labels, losses},
+                                                  space->derived, totals, NULL, space->work);
+    return !run_once(space, PART_PULLBACK, gradient);
+}
+
+void *train(Arena *arena, const Candidate *candidate, const Setup *setup, Training *training) {
+    const Trace *trace = candidate->trace;
+    const Fold *fold = setup->fold;
+    Arena scratch = {0};
+    Batches batches = {arena_copy(&scratch, fold->training, sizeof(int) * (size_t)fold->training_count),
+                       fold->training_count, 0, MIN(BATCH_ROWS, fold->training_count),
+                       random_keyed(training->random, 1)};
+    Workspace space = workspace_new(&scratch, candidate, setup, batches.size);
+    initialise(&scratch, &space, training->random);
+    Soap **optimisers = optimisers_new(&scratch, trace);
+    /* Laid out like the tensors, of which only the trained ones are written. */
+    char *gradient = block_allocate(&scratch, space.tensor_bytes);
+
+    double start = clock_seconds(), share = 0;
+    int step = 0;
+    for (; step < training->steps && share < 1; step++) {
+        double time_share = isinf(training->deadline) || step == 0
+                                ? 0
+                                : (clock_seconds() - start) / fmax(training->deadline - start, 1e-9);
+        share = fmin(1, fmax((step + 0.5) / training->steps, time_share));
+        double rate = peak_rate * fmin(share / warm_up_share, (1 - share) / (1 - warm_up_share));
+        take_batch(&space, &batches);
+        if (find_gradient(&space, batches.size, gradient + tensor_offset(trace, trace->state_count)))
+            for (int t = trace->state_count; t < trace->tensors.count; t++)
+                soap_step(optimisers[t], tensor_in(trace, space.tensors, t), tensor_in(trace, gradient, t),
+                          rate, training->weight_decay * trace->tensors.items[t].decay);
+        if (training->progress && step % STEPS_BETWEEN_REPORTS == 0)
+            training->progress(training->context, share);
+    }
+    training->steps = step;
+    void *tensors = memcpy(block_allocate(arena, space.tensor_bytes), space.tensors, space.tensor_bytes);
+    arena_free(&scratch);
+    return tensors;
+}
+
+static void make_failures_infinite(double *values, size_t count, bool have_all_failed) {
+    for (size_t i = 0; i < count; i++)
+        values[i] = have_all_failed || isnan(values[i]) ? INFINITY : values[i];
+}
+
+Measurements measure(Arena *arena, const Candidate *candidate, const Setup *setup, const void *tensors) {
+    const Fold *fold = setup->fold;
+    size_t rows = (size_t)fold->held_out_count,
+           errors = rows * (size_t)type_elements(candidate->trace->errors->type);
+    Measurements found = {ARENA_ARRAY(arena, double, rows), ARENA_ARRAY(arena, double, errors),
+                          ARENA_ARRAY(arena, double, errors)};
+    Arena scratch = {0};
+    Workspace space = workspace_new(&scratch, candidate, setup, fold->held_out_count);
+    memcpy(space.tensors, tensors, space.tensor_bytes);
+    for (int i = 0; i < fold->held_out_count; i++)
+        take_row(&space, i, fold->held_out[i]);
+    bool has_failed = run_once(&space, PART_PREPARE, space.derived);
+    void *columns[] = {space.features, space.labels, found.losses, found.errors, found.trivial_errors};
+    candidate->kernels[PART_EVALUATE]->run(rows, columns, space.derived, NULL, NULL, space.work);
+    make_failures_infinite(found.losses, rows, has_failed);
+    make_failures_infinite(found.errors, errors, has_failed);
+    arena_free(&scratch);
+    return found;
+}

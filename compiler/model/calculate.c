@@ -1,0 +1,128 @@
+#include "model/calculate.h"
+
+#include "data/number.h"
+#include "data/text.h"
+#include "model/compiled.h"
+#include "model/json.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct Calculation {
+    const Expr *expr;
+    Value value;
+    Nodes outputs;    /* the notes' conditions, then the value's parts that are not known yet */
+    const char *next; /* the next of those in the kernel's result */
+} Calculation;
+
+static void collect_outputs(Evaluator *ev, Value value, Nodes *outputs) {
+    if (value.kind == VALUE_NODE || value.kind == VALUE_PICK)
+        VECTOR_PUSH(ev->arena, outputs, ir_cast(&ev->trace, value.node.node, SCALAR_F64));
+    for (int i = 0; (value.kind == VALUE_LIST || value.kind == VALUE_TUPLE || value.kind == VALUE_RECORD) &&
+                    i < value.list.items.count;
+         i++)
+        collect_outputs(ev, value.list.items.items[i], outputs);
+}
+
+static void evaluate_calculation(Evaluator *ev, void *argument) {
+    Calculation *calculation = argument;
+    calculation->value = evaluate(ev, NULL, calculation->expr);
+    if (ev->tensors.count)
+        FAIL(ev, calculation->expr->span, "this needs `%s`, which only fitting can give",
+             ev->tensors.items[0].name);
+    for (int i = 0; i < ev->note_conditions.count; i++)
+        VECTOR_PUSH(ev->arena, &calculation->outputs,
+                    ir_cast(&ev->trace, ev->note_conditions.items[i], SCALAR_F64));
+    collect_outputs(ev, calculation->value, &calculation->outputs);
+}
+
+static const double *take_output(Calculation *calculation, Type type) {
+    const double *values = (const double *)calculation->next;
+    calculation->next += block_bytes(type_with_scalar(type, SCALAR_F64));
+    return values;
+}
+
+/* JSON has no infinity, but a number too large to hold reads back as one. */
+static void print_number(double number, Scalar scalar, FILE *stream) {
+    char text[NUMBER_TEXT_BYTES];
+    number_format(number, text);
+    if (scalar == SCALAR_BOOL)
+        fputs(number != 0 ? "true" : "false", stream);
+    else
+        fputs(isfinite(number) ? text : isnan(number) ? "null" : number > 0 ? "1e999" : "-1e999", stream);
+}
+
+static void print_array(const double *values, Type type, FILE *stream) {
+    if (type.rank == 0) {
+        print_number(*values, type.scalar, stream);
+        return;
+    }
+    for (int i = 0; i < type.sizes[0]; i++) {
+        fputs(i ? ", " : "[", stream);
+        print_array(values + i * type_elements(type_row(type)), type_row(type), stream);
+    }
+    fputc(']', stream);
+}
+
+static void print_text(Arena *arena, const char *text, FILE *stream) {
+    fputs(json_to_text(arena, json_string(text), 0), stream);
+}
+
+static void print_value(Arena *arena, Calculation *calculation, Value value, FILE *stream) {
+    if (value.kind == VALUE_NUMBER) {
+        print_number(value.number.value, value.number.scalar, stream);
+    } else if (value.kind == VALUE_NODE) {
+        print_array(take_output(calculation, value.node.node->type), value.node.node->type, stream);
+    } else if (value.kind == VALUE_PICK) {
+        double position =
+            fmin(fmax(*take_output(calculation, value.node.node->type), 0), value.node.picked->count - 1);
+        print_text(arena, value.node.picked->items[(int)position].text, stream);
+    } else if (value.kind == VALUE_LIST || value.kind == VALUE_TUPLE || value.kind == VALUE_RECORD) {
+        fputc(value.kind == VALUE_RECORD ? '{' : '[', stream);
+        for (int i = 0; i < value.list.items.count; i++) {
+            fputs(i ? ", " : "", stream);
+            if (value.kind == VALUE_RECORD) {
+                print_text(arena, value.list.fields->items[i].name, stream);
+                fputs(": ", stream);
+            }
+            print_value(arena, calculation, value.list.items.items[i], stream);
+        }
+        fputc(value.kind == VALUE_RECORD ? '}' : ']', stream);
+    } else {
+        print_text(arena, value.kind == VALUE_TEXT ? value.text : value_format(arena, value), stream);
+    }
+}
+
+bool calculate(Program *program, const char *expression, FILE *stream) {
+    Arena *arena = program->arena;
+    if (!text_is_utf8(expression)) {
+        diagnostic_error(program->diagnostics, (Span){0}, "the expression is not UTF-8 text");
+        return false;
+    }
+    Evaluator *ev = evaluator_new(arena, program, "calc");
+    ev->calculation = arena_copy(
+        arena, &(Source){"<expression>", arena_string(arena, expression), (int)strlen(expression), false},
+        sizeof(Source));
+    Calculation calculation = {.expr = program_parse_expression(program, ev->calculation)};
+    if (!calculation.expr || !evaluator_try(ev, calculation.expr->span, evaluate_calculation, &calculation))
+        return false;
+
+    IrFunction *function = ir_optimise(
+        arena, pass_finished(arena, "specialise", builder_finish(&ev->trace, calculation.outputs)));
+    Kernel kernel = kernel_compile((KernelSource){function, SCHEDULE_SCALAR, &machines[cpu_detect()]});
+    void *results = block_allocate(arena, block_size(calculation.outputs));
+    int32_t failure = kernel.run(1, NULL, NULL, results, NULL, arena_allocate(arena, kernel.work_bytes));
+    kernel_free(&kernel);
+    if (failure) {
+        diagnostic_error(program->diagnostics, calculation.expr->span, "%s",
+                         failure_message(arena, ev, failure));
+        return false;
+    }
+    calculation.next = results;
+    for (int i = 0; i < ev->notes.count; i++)
+        if (*take_output(&calculation, type_scalar(SCALAR_F64)) != 0)
+            diagnostic_remark(program->diagnostics, SEVERITY_NOTE, "%s", ev->notes.items[i]);
+    print_value(arena, &calculation, calculation.value, stream);
+    fputc('\n', stream);
+    return true;
+}

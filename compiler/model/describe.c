@@ -1,0 +1,112 @@
+/* What a fitted model says about itself. */
+#include "model/json.h"
+#include "model/model.h"
+#include "support/writer.h"
+
+#include <inttypes.h>
+#include <xxhash.h>
+
+enum { ABI_VERSION = 1 };
+
+uint64_t model_hash(const Model *model) {
+    uint64_t hash = XXH3_64bits(model->tensors, tensor_offset(model->trace, model->trace->tensors.count));
+    for (int i = 0; i < model->program.sources.count; i++)
+        hash = XXH3_64bits_withSeed(model->program.sources.items[i]->text,
+                                    (size_t)model->program.sources.items[i]->length, hash);
+    return hash;
+}
+
+/* A setting that is the same for every field is shown once. */
+static Value setting_shown(Value setting) {
+    if (setting.kind != VALUE_RECORD)
+        return setting;
+    Value first = setting_shown(setting.list.items.items[0]);
+    for (int i = 1; i < setting.list.items.count; i++)
+        if (!value_equal(first, setting_shown(setting.list.items.items[i])))
+            return setting;
+    return first.kind == VALUE_RECORD ? setting : first;
+}
+
+/* Choices are words, and are written without quotes. */
+static const char *setting_text(Arena *arena, Value setting) {
+    setting = setting_shown(setting);
+    return setting.kind == VALUE_TEXT ? setting.text : value_format_fully(arena, setting);
+}
+
+static json_t *describe_settings(Model *model) {
+    const Trace *trace = model->trace;
+    Value plan = trace->signature.plans.items[trace->plan];
+    json_t *settings = json_object();
+    for (int i = 0; i < plan.list.items.count; i++)
+        json_object_set_new(settings, plan.list.fields->items[i].name,
+                            json_string(setting_text(&model->arena, plan.list.items.items[i])));
+    json_object_set_new(settings, "precision", json_string(trace->is_single ? "single" : "double"));
+    return settings;
+}
+
+static Strings field_column_names(const Model *model, SideKind kind, const Field *field) {
+    return (Strings){model->bindings[kind].columns.items + field->offset, field->columns.width, 0};
+}
+
+static json_t *describe_side(Model *model, SideKind kind) {
+    const Side *side = model_side(model, kind);
+    json_t *fields = json_array();
+    for (int i = 0; i < side->count; i++) {
+        const Field *field = &side->fields[i];
+        json_array_append_new(
+            fields, json_pack("{s:s, s:s, s:s, s:i, s:i, s:o, s:o*}", "name", field->columns.name, "space",
+                              value_format_fully(&model->arena, field->space), "layout", field->layout,
+                              "offset", field->offset, "width", field->columns.width, "columns",
+                              json_from_strings(field_column_names(model, kind, field)), "labels",
+                              field->is_symbol ? json_from_strings(field->labels.names.strings) : NULL));
+    }
+    return fields;
+}
+
+json_t *model_describe(Model *model) {
+    json_int_t parameters = 0;
+    for (int i = 0; i < model->trace->tensors.count; i++)
+        parameters += type_elements(model->trace->tensor_nodes.items[i]->type);
+    json_t *description = json_pack(
+        "{s:i, s:s, s:s, s:i, s:i, s:o, s:o, s:o, s:I}", "abi_version", ABI_VERSION, "name",
+        model->declaration->name, "model_hash", arena_format(&model->arena, "%016" PRIx64, model_hash(model)),
+        "input_size", model_side(model, SIDE_SOURCE)->width, "output_size",
+        model_side(model, SIDE_TARGET)->width, "source", describe_side(model, SIDE_SOURCE), "target",
+        describe_side(model, SIDE_TARGET), "settings", describe_settings(model), "parameters", parameters);
+    json_object_update(description, model->fitting);
+    return description;
+}
+
+static void print_side(Model *model, SideKind kind, const char *name, FILE *stream) {
+    Arena *arena = &model->arena;
+    const Side *side = model_side(model, kind);
+    fprintf(stream, "space %s = {\n", name);
+    for (int f = 0; f < side->count; f++) {
+        const Field *field = &side->fields[f];
+        fprintf(stream, "  %s: %s from", field_name_format(arena, field->columns.name),
+                value_format_fully(arena, field->space));
+        Strings columns = field_column_names(model, kind, field);
+        for (int i = 0; i < columns.count; i++)
+            fprintf(stream, " %s,", value_format(arena, value_text(columns.items[i])));
+        if (field->has_open_labels)
+            fprintf(stream, " // %d labels", field->labels.names.strings.count);
+        fputc('\n', stream);
+    }
+    fputs("};\n", stream);
+}
+
+const char *model_declaration_text(Model *model) {
+    Writer writer;
+    FILE *stream = writer_begin(&writer);
+    print_side(model, SIDE_SOURCE, "Source", stream);
+    print_side(model, SIDE_TARGET, "Target", stream);
+    fprintf(stream, "\nmodel %s : Source -> Target {\n", model->declaration->name);
+    json_t *settings = describe_settings(model), *value = NULL;
+    const char *name = NULL;
+    json_object_foreach(settings, name, value) {
+        fprintf(stream, "  %-12s = %s;\n", name, json_string_value(value));
+    }
+    json_decref(settings);
+    fputs("}\n", stream);
+    return writer_finish(&writer, &model->arena);
+}

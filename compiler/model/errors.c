@@ -1,0 +1,93 @@
+#include "model/errors.h"
+
+#include "model/json.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const statistics[] = {"mean", "median", "p99", "max"};
+
+static int compare_numbers(const void *a, const void *b) {
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+static double *sorted_copy(Arena *arena, const double *values, size_t count, size_t stride) {
+    double *sorted = ARENA_ARRAY(arena, double, count);
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = isnan(values[i * stride]) ? INFINITY : values[i * stride];
+    qsort(sorted, count, sizeof(double), compare_numbers);
+    return sorted;
+}
+
+static double interpolate(const double *sorted, size_t count, double level) {
+    double position = level * (double)(count - 1), share = position - floor(position);
+    size_t below = (size_t)position;
+    return share > 0 ? (1 - share) * sorted[below] + share * sorted[below + 1] : sorted[below];
+}
+
+double quantile_of(const double *values, size_t count, size_t stride, double level) {
+    Arena arena = {0};
+    double quantile = interpolate(sorted_copy(&arena, values, count, stride), count, level);
+    arena_free(&arena);
+    return quantile;
+}
+
+static json_t *summarise_column(const double *values, size_t count, size_t stride) {
+    Arena arena = {0};
+    const double *sorted = sorted_copy(&arena, values, count, stride);
+    double figures[] = {0, interpolate(sorted, count, 0.5), interpolate(sorted, count, 0.99),
+                        sorted[count - 1]};
+    for (size_t i = 0; i < count; i++)
+        figures[0] += sorted[i];
+    figures[0] /= (double)count;
+    arena_free(&arena);
+    json_t *summary = json_object();
+    for (int i = 0; i < COUNT_OF(statistics); i++)
+        json_object_set_new(summary, statistics[i], json_from_number(figures[i]));
+    return summary;
+}
+
+json_t *errors_summarise(const Side *target, const double *errors, size_t count) {
+    size_t stride = 1 + (size_t)target->count;
+    json_t *summary = json_pack("{s:I}", "rows", (json_int_t)count), *fields = json_object();
+    json_object_update_new(summary, summarise_column(errors, count, stride));
+    for (int i = 0; i < target->count; i++)
+        json_object_set_new(fields, target->fields[i].columns.name,
+                            summarise_column(errors + 1 + i, count, stride));
+    json_object_set_new(summary, "fields", fields);
+    return summary;
+}
+
+static void print_figure(const json_t *figure, FILE *stream) {
+    fprintf(stream, " %11.5g", json_is_number(figure) ? json_number_value(figure) : INFINITY);
+}
+
+static void print_line(const char *name, int name_width, const json_t *summary, const json_t *trivial,
+                       FILE *stream) {
+    fprintf(stream, "%-*s", name_width, name);
+    for (int i = 0; i < COUNT_OF(statistics); i++)
+        print_figure(json_object_get(summary, statistics[i]), stream);
+    if (trivial)
+        print_figure(json_object_get(trivial, "mean"), stream);
+    fputc('\n', stream);
+}
+
+void errors_print(const json_t *summary, const json_t *trivial, FILE *stream) {
+    json_t *fields = json_object_get(summary, "fields"), *field = NULL;
+    const char *name = NULL;
+    int width = (int)strlen("all fields");
+    json_object_foreach(fields, name, field) {
+        width = MAX(width, (int)strlen(name));
+    }
+    fprintf(stream, "%-*s", width, "");
+    for (int i = 0; i < COUNT_OF(statistics); i++)
+        fprintf(stream, " %11s", statistics[i]);
+    fputs(trivial ? "     trivial\n" : "\n", stream);
+    json_object_foreach(fields, name, field) {
+        print_line(name, width, field, json_object_get(json_object_get(trivial, "fields"), name), stream);
+    }
+    if (json_object_size(fields) > 1)
+        print_line("all fields", width, summary, trivial, stream);
+}

@@ -1,0 +1,104 @@
+/* The C header of a generated library. */
+#include "model/model.h"
+
+#include <ctype.h>
+#include <string.h>
+
+/* Text from the user's files must neither end the comment, nor open another, nor splice lines or form a
+ * trigraph. */
+static const char *commented(Arena *arena, const char *text) {
+    char *safe = arena_allocate(arena, 2 * strlen(text) + 1), *end = safe;
+    for (; *text; text++) {
+        *end++ = iscntrl((unsigned char)*text) ? ' ' : *text;
+        if ((text[0] == '*' && text[1] == '/') || (text[0] == '/' && text[1] == '*') ||
+            (text[0] == '?' && text[1] == '?'))
+            *end++ = ' ';
+    }
+    return safe;
+}
+
+static void write_positions(Model *model, SideKind kind, char array, FILE *stream) {
+    Arena *arena = &model->arena;
+    const Side *side = model_side(model, kind);
+    for (int f = 0; f < side->count; f++) {
+        const Field *field = &side->fields[f];
+        fprintf(stream, " *   %s\n",
+                commented(arena, arena_format(arena, "%s: %s%s%s", field->columns.name,
+                                              value_format(arena, field->space),
+                                              *field->layout ? ", as " : "", field->layout)));
+        for (int i = field->offset; i < field->offset + field->columns.width; i++)
+            fprintf(stream, " *     %c[%d] \"%s\"\n", array, i,
+                    commented(arena, model->bindings[kind].columns.items[i]));
+        for (int i = 0; i < field->labels.names.strings.count; i++)
+            fprintf(stream, " *       %d = \"%s\"\n", i,
+                    commented(arena, field->labels.names.strings.items[i]));
+    }
+}
+
+static void write_manual(Model *model, const char *name, FILE *stream) {
+    fprintf(stream,
+            "/* %s: a model compiled by qas " QAS_VERSION ". Link with -l%s.\n *\n * An input row x:\n", name,
+            name);
+    write_positions(model, SIDE_SOURCE, 'x', stream);
+    fputs(" *\n * An output row y:\n", stream);
+    write_positions(model, SIDE_TARGET, 'y', stream);
+    const json_t *errors = json_object_get(model->fitting, "held_out");
+    if (json_is_number(json_object_get(errors, "mean")))
+        fprintf(
+            stream,
+            " *\n * On held-out rows, the distance to the truth had mean %.4g and 99th percentile %.4g.\n",
+            json_number_value(json_object_get(errors, "mean")),
+            json_number_value(json_object_get(errors, "p99")));
+    fputs(" *\n * With status 0, y lies in the target space; with any other, it is NaN. The functions "
+          "allocate nothing,\n"
+          " * and may be called from any number of threads, each with a work area of its own. */\n",
+          stream);
+}
+
+/* In the template, @ stands for the name and $ for the name in capitals. */
+static void write_template(const char *template, const char *name, const char *capitals, FILE *stream) {
+    for (; *template; template ++) {
+        if (*template == '@' || *template == '$')
+            fputs(*template == '@' ? name : capitals, stream);
+        else
+            fputc(*template, stream);
+    }
+}
+
+static const char declarations[] =
+    "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n"
+    "/* The scratch that this library needs; compare it with $_WORK_BYTES if the library may have been "
+    "replaced. */\n"
+    "size_t @_work_bytes(void);\n\n"
+    "/* One row. Returns a status. x, y and work must not overlap. */\n"
+    "int @_predict(const double *x, double *y, void *work);\n\n"
+    "/* Contiguous rows. Each gets a status in row_status, unless that is NULL, and a row that fails does "
+    "not affect\n"
+    " * the others. Returns the first failure. */\n"
+    "int @_predict_batch(size_t rows, const double *x, double *y, int *row_status, void *work);\n\n"
+    "/* Both return static text. The description is JSON: sizes, layouts, names, and measured errors. */\n"
+    "const char *@_status_message(int status);\n"
+    "const char *@_describe(void);\n\n"
+    "#ifdef __cplusplus\n}\n#endif\n\n#endif\n";
+
+void model_write_header(Model *model, const char *name, size_t work_bytes, FILE *stream) {
+    char *capitals = arena_string(&model->arena, name);
+    for (char *letter = capitals; *letter; letter++)
+        *letter = (char)toupper((unsigned char)*letter);
+    write_manual(model, name, stream);
+    write_template("#ifndef QAS_MODEL_$_H\n#define QAS_MODEL_$_H\n\n#include <stddef.h>\n\n", name, capitals,
+                   stream);
+    fprintf(stream, "#define %s_INPUT_SIZE %d\n", capitals, model_side(model, SIDE_SOURCE)->width);
+    fprintf(stream, "#define %s_OUTPUT_SIZE %d\n", capitals, model_side(model, SIDE_TARGET)->width);
+    fprintf(stream,
+            "/* Scratch for any call and any number of rows, at any alignment. */\n#define %s_WORK_BYTES "
+            "%zu\n\nenum {\n",
+            capitals, work_bytes);
+#define X(tag, number, message)                                                                              \
+    fprintf(stream, "    %s_%s = %d%s /* %s */\n", capitals, #tag, number,                                   \
+            (number) == STATUS_MISMATCH ? "" : ",", message);
+    STATUSES(X)
+#undef X
+    fputs("};\n", stream);
+    write_template(declarations, name, capitals, stream);
+}

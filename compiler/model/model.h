@@ -1,0 +1,63 @@
+/* A model, from its source to its fitted arrays. */
+#ifndef QAS_MODEL_MODEL_H
+#define QAS_MODEL_MODEL_H
+
+#include "plan/trace.h"
+
+#include <jansson.h>
+
+enum { EXAMPLE_ROWS = 4 };
+
+typedef struct Model {
+    Arena arena;
+    Diagnostics *diagnostics;
+    Program program;
+    const Declaration *declaration;
+    Binding bindings[SIDE_COUNT];
+    Trace *trace; /* of the chosen plan; before fitting, of the first */
+
+    /* Once it is fitted: */
+    void *tensors;   /* a block, in the trace's order */
+    json_t *fitting; /* how it was fitted, and the errors measured then */
+    int example_count;
+    const double *example_inputs, *example_outputs;
+} Model;
+
+/* `model` must stay where it is, and be freed whatever happens. */
+void model_init(Model *model, Diagnostics *diagnostics);
+void model_free(Model *model);
+
+/* Chooses a model of the loaded program; `name` may be NULL if there is only one. */
+bool model_select(Model *model, const char *name);
+/* With the model's bindings. NULL after an error. */
+Trace *model_trace(Model *model, int plan, bool is_single);
+const Side *model_side(const Model *model, SideKind kind);
+
+/* Where a tensor lies in the block; the tensor after the last gives the block's size. */
+size_t tensor_offset(const Trace *trace, int tensor);
+double *tensor_in(const Trace *trace, void *block, int tensor);
+
+/* describe.c: everything a user may want to know, as `qas show --json` and `_describe` give it. */
+json_t *model_describe(Model *model);
+uint64_t model_hash(const Model *model);
+/* The declaration with every default filled in. */
+const char *model_declaration_text(Model *model);
+
+/* qfit.c */
+bool model_save(Model *model, FILE *stream);
+bool model_load(Model *model, const char *path);
+
+/* library.c */
+typedef struct LibraryOptions {
+    const char *folder;
+    const char *name; /* or NULL for the model's */
+    const char *cpu;  /* "native", a machine's name, or NULL for all */
+} LibraryOptions;
+
+/* The options alone, so that a fit is not wasted on a build that must fail. */
+bool model_can_build(Model *model, LibraryOptions options);
+bool model_build(Model *model, LibraryOptions options);
+/* header.c */
+void model_write_header(Model *model, const char *name, size_t work_bytes, FILE *stream);
+
+#endif

@@ -1,0 +1,184 @@
+#include "model/rows.h"
+
+#include "data/text.h"
+
+#include <math.h>
+
+enum { MOST_ERRORS = 5, MOST_WARNINGS = 20 };
+
+static void append_all(Arena *arena, Strings *list, Strings more) {
+    for (int i = 0; i < more.count; i++)
+        VECTOR_PUSH(arena, list, more.items[i]);
+}
+
+static Strings wanted_columns(const RowReader *reader) {
+    Model *model = reader->model;
+    Strings wanted = {0};
+    for (SideKind kind = 0; (int)kind < reader->side_count; kind++) {
+        const Side *side = model_side(model, kind);
+        append_all(&model->arena, &wanted, model->bindings[kind].columns);
+        for (int i = 0; i < side->count && !model->bindings[kind].columns.count; i++)
+            append_all(&model->arena, &wanted,
+                       field_columns_patterns(&model->arena, &side->fields[i].columns));
+    }
+    append_all(&model->arena, &wanted, reader->options.extra);
+    return wanted;
+}
+
+static bool bind_side(RowReader *reader, SideKind kind) {
+    Model *model = reader->model;
+    const Side *side = model_side(model, kind);
+    const Columns *columns = table_columns(reader->table);
+    Binding *binding = &model->bindings[kind];
+    int *positions = reader->positions[kind] = ARENA_ARRAY(&model->arena, int, side->width);
+    if (binding->columns.count)
+        return columns_find_all(columns, binding->columns, positions, model->diagnostics);
+
+    bool is_bound = true;
+    for (int i = 0; i < side->count; i++)
+        is_bound &= columns_bind(columns, &side->fields[i].columns, positions + side->fields[i].offset,
+                                 model->diagnostics);
+    for (int i = 0; i < side->width && is_bound; i++)
+        VECTOR_PUSH(&model->arena, &binding->columns,
+                    arena_string(&model->arena, columns->names.items[positions[i]]));
+    reader->seen_labels[kind] = ARENA_ARRAY(&model->arena, StringSet, side->count);
+    return is_bound && side_accepts_columns(side, model->trace->evaluator, binding->columns);
+}
+
+bool rows_open(RowReader *reader, Model *model, RowOptions options) {
+    Arena *arena = &model->arena;
+    *reader = (RowReader){.model = model,
+                          .options = options,
+                          .side_count = options.reads_target ? SIDE_COUNT : 1,
+                          .has_failed = true};
+    reader->table =
+        table_open(options.path, &(TableOptions){options.names, wanted_columns(reader)}, model->diagnostics);
+    if (!reader->table)
+        return false;
+    const Columns *columns = table_columns(reader->table);
+    reader->file = arena_string(arena, columns->file);
+    reader->extra_positions = ARENA_ARRAY(arena, int, options.extra.count);
+    bool is_bound = true;
+    for (SideKind kind = 0; (int)kind < reader->side_count; kind++)
+        is_bound &= bind_side(reader, kind);
+    is_bound &= columns_find_all(columns, options.extra, reader->extra_positions, model->diagnostics);
+    if (!is_bound ||
+        (options.reads_target &&
+         !columns_check_disjoint(columns, reader->positions[SIDE_SOURCE],
+                                 model_side(model, SIDE_SOURCE)->width, reader->positions[SIDE_TARGET],
+                                 model_side(model, SIDE_TARGET)->width, model->diagnostics)))
+        return false;
+    for (SideKind kind = 0; (int)kind < reader->side_count; kind++)
+        reader->block.values[kind] =
+            ARENA_ARRAY(arena, double, (size_t)BLOCK_ROWS *(size_t)model_side(model, kind)->width);
+    reader->block.extra = ARENA_ARRAY(arena, const char *, BLOCK_ROWS *options.extra.count);
+    reader->has_failed = false;
+    return true;
+}
+
+static bool read_label(RowReader *reader, SideKind kind, int field_position, long line, double *value) {
+    Model *model = reader->model;
+    const Field *field = &model_side(model, kind)->fields[field_position];
+    const char *label =
+        table_label(reader->table, reader->positions[kind][field->offset], model->diagnostics);
+    if (!label)
+        return false;
+    if (field->has_open_labels && reader->seen_labels[kind])
+        *value = string_set_add(&reader->seen_labels[kind][field_position], &model->arena, label);
+    else
+        *value = labels_find(&field->labels, label);
+    if (*value >= 0)
+        return true;
+    Diagnostic *error = diagnostic_file_error(
+        model->diagnostics, reader->file, line, "column `%s` has the label `%s`, which %s",
+        model->bindings[kind].columns.items[field->offset], text_excerpt(&reader->block_arena, label),
+        field->has_open_labels ? "was not in the training data" : "the model does not list");
+    diagnostic_help(model->diagnostics, error, "the labels are %s",
+                    strings_list(&reader->block_arena, field->labels.names.strings, "and"));
+    return false;
+}
+
+static double *row_values(const RowReader *reader, SideKind kind, int row) {
+    return reader->block.values[kind] + (size_t)row * (size_t)model_side(reader->model, kind)->width;
+}
+
+static bool read_cells(RowReader *reader, int row, long line) {
+    for (SideKind kind = 0; (int)kind < reader->side_count; kind++) {
+        const Side *side = model_side(reader->model, kind);
+        double *values = row_values(reader, kind, row);
+        for (int f = 0; f < side->count; f++) {
+            const Field *field = &side->fields[f];
+            for (int i = field->offset; i < field->offset + field->columns.width; i++)
+                if (!(field->is_symbol ? read_label(reader, kind, f, line, &values[i])
+                                       : table_number(reader->table, reader->positions[kind][i], &values[i],
+                                                      reader->model->diagnostics)))
+                    return false;
+        }
+    }
+    return true;
+}
+
+/* The row's error is the last diagnostic. If bad rows are skipped, it becomes a warning. */
+static void mark_bad(RowReader *reader, int row) {
+    Diagnostics *diagnostics = reader->model->diagnostics;
+    reader->block.is_bad[row] = true;
+    reader->bad_count++;
+    for (SideKind kind = 0; (int)kind < reader->side_count; kind++)
+        for (int i = 0; i < model_side(reader->model, kind)->width; i++)
+            row_values(reader, kind, row)[i] = NAN;
+    reader->has_failed |= !reader->options.skips_bad_rows;
+    if (reader->options.skips_bad_rows) {
+        diagnostics->error_count--;
+        diagnostics->list.items[diagnostics->list.count - 1]->severity = SEVERITY_WARNING;
+        diagnostics->list.count -= reader->bad_count > MOST_WARNINGS;
+    }
+}
+
+bool rows_next(RowReader *reader) {
+    RowBlock *block = &reader->block;
+    arena_free(&reader->block_arena);
+    for (block->count = 0;
+         block->count < BLOCK_ROWS && !(reader->has_failed && reader->bad_count >= MOST_ERRORS);
+         block->count++) {
+        TableRow row = {0};
+        TableStatus status = table_next(reader->table, &row, reader->model->diagnostics);
+        reader->has_failed |= status == TABLE_FAILED;
+        if (status == TABLE_END || status == TABLE_FAILED)
+            break;
+        block->lines[block->count] = row.line;
+        block->is_bad[block->count] = false;
+        for (int i = 0; i < reader->options.extra.count; i++)
+            block->extra[block->count * reader->options.extra.count + i] =
+                status == TABLE_ROW
+                    ? arena_string(&reader->block_arena, row.cells[reader->extra_positions[i]])
+                    : "";
+        if (status == TABLE_BAD_ROW || !read_cells(reader, block->count, row.line))
+            mark_bad(reader, block->count);
+    }
+    reader->row_count += block->count;
+    return block->count > 0 && !reader->has_failed;
+}
+
+bool rows_report_failures(RowReader *reader, const int32_t *failures) {
+    for (int row = 0; row < reader->block.count && !(reader->has_failed && reader->bad_count >= MOST_ERRORS);
+         row++) {
+        if (!failures[row] || reader->block.is_bad[row])
+            continue;
+        diagnostic_file_error(
+            reader->model->diagnostics, reader->file, reader->block.lines[row], "%s",
+            failure_message(&reader->block_arena, reader->model->trace->evaluator, failures[row]));
+        mark_bad(reader, row);
+    }
+    return !reader->has_failed;
+}
+
+void rows_close(RowReader *reader) {
+    Diagnostics *diagnostics = reader->model->diagnostics;
+    if (reader->bad_count && reader->options.skips_bad_rows)
+        diagnostic_remark(diagnostics, SEVERITY_NOTE, "skipped %ld of the %ld rows of %s", reader->bad_count,
+                          reader->row_count, reader->file);
+    else if (reader->bad_count)
+        diagnostic_remark(diagnostics, SEVERITY_NOTE, "--skip-bad-rows leaves such rows out");
+    table_close(reader->table);
+    arena_free(&reader->block_arena);
+}

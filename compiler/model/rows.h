@@ -1,0 +1,51 @@
+/* A table read as a model's rows, a block at a time. */
+#ifndef QAS_MODEL_ROWS_H
+#define QAS_MODEL_ROWS_H
+
+#include "data/table.h"
+#include "model/model.h"
+
+enum { BLOCK_ROWS = 1024 };
+
+typedef struct RowOptions {
+    const char *path;
+    Strings names; /* of the columns, for a file with no header */
+    bool skips_bad_rows;
+    bool reads_target;
+    Strings extra; /* columns to hand over as text */
+} RowOptions;
+
+typedef struct RowBlock {
+    int count;
+    double *values[SIDE_COUNT]; /* contiguous rows */
+    long lines[BLOCK_ROWS];
+    bool is_bad[BLOCK_ROWS]; /* skipped, and already reported; its values are NaN */
+    const char **extra;      /* for each row, a cell for each extra column */
+} RowBlock;
+
+typedef struct RowReader {
+    Model *model;
+    RowOptions options;
+    Table *table;
+    const char *file;
+    int side_count;
+    int *positions[SIDE_COUNT], *extra_positions;
+    /* While the model has no bindings, each open label reads as its position in one of these, by field. */
+    StringSet *seen_labels[SIDE_COUNT];
+    RowBlock block;
+    Arena block_arena;
+    long row_count, bad_count;
+    bool has_failed;
+} RowReader;
+
+/* A model with no bindings yet gets its columns here. The reader must be closed whatever happens. */
+bool rows_open(RowReader *reader, Model *model, RowOptions options);
+/* Fills `block`. False at the end, or if `has_failed`. */
+bool rows_next(RowReader *reader);
+/* Reports the rows of the block that a kernel refused, and marks them as bad. False if that ends the reading.
+ */
+bool rows_report_failures(RowReader *reader, const int32_t *failures);
+/* Says how many rows were skipped. */
+void rows_close(RowReader *reader);
+
+#endif

@@ -1,0 +1,186 @@
+#include "plan/signature.h"
+
+#include <string.h>
+
+typedef struct SideJob {
+    Side *side;
+    SideKind kind;
+    const Expr *expr;
+    const Binding *binding;
+} SideJob;
+
+static Strings texts_of(Evaluator *ev, Value list, Span span) {
+    Strings texts = {0};
+    Values items = value_to_items(ev, list, "the labels", span);
+    for (int i = 0; i < items.count; i++)
+        VECTOR_PUSH(ev->arena, &texts,
+                    items.items[i].kind == VALUE_TEXT ? items.items[i].text
+                                                      : value_format(ev->arena, items.items[i]));
+    return texts;
+}
+
+/* Returns the field's space with its labels. */
+static Value label_field(Evaluator *ev, Field *field, Strings found) {
+    static const char *const stand_ins[] = {"0", "1"};
+    Span span = field->columns.span;
+    Strings names = texts_of(ev, member_get(ev, field->space, "labels", span), span);
+    field->has_open_labels = names.count == 0;
+    if (field->has_open_labels)
+        names = found.count ? found : (Strings){(const char **)stand_ins, COUNT_OF(stand_ins), 0};
+    if (!labels_from_list(&field->labels, ev->arena, names, field->space.origin, ev->diagnostics))
+        evaluator_abandon(ev);
+    if (!field->has_open_labels)
+        return field->space;
+    Value space = member_call(ev, field->space, "with_labels",
+                              VALUES(value_texts(ev->arena, field->labels.names.strings)), span);
+    space.origin = field->space.origin;
+    return space;
+}
+
+/* An inner record is read as one run of numbers, so a `from` or a symbol in it would be lost. */
+static void refuse_nested_columns(Evaluator *ev, Value record, Span span) {
+    for (int i = 0; i < record.list.items.count; i++) {
+        Value space = record.list.items.items[i];
+        const Item *item = &record.list.fields->items[i];
+        if (item->columns || !value_equal(member_get(ev, space, "column", span), value_text("numbers"))) {
+            evaluator_error(ev, item->name_span, "a record inside a record cannot have %s",
+                            item->columns ? "a `from` of its own" : "labels")
+                ->help = "move this field to the outer record";
+            evaluator_abandon(ev);
+        }
+        if (object_extends(space.object, "Record"))
+            refuse_nested_columns(ev, member_get(ev, space, "fields", span), span);
+    }
+}
+
+static Value describe_field(Evaluator *ev, Field *field, const Item *item, Scope *scope,
+                            Strings found_labels) {
+    Span span = field->columns.span;
+    field->space = value_as_space(ev, field->space, span);
+    field->columns.width =
+        value_to_int(ev, member_get(ev, field->space, "width", span), 1, "a space's `width`", span);
+    field->layout =
+        value_to_text(ev, member_get(ev, field->space, "layout_note", span), "a space's `layout_note`", span);
+    field->is_symbol = value_equal(member_get(ev, field->space, "column", span), value_text("symbol"));
+    if (object_extends(field->space.object, "Record"))
+        refuse_nested_columns(ev, member_get(ev, field->space, "fields", span), span);
+    for (int i = 0; item->columns && i < item->columns->items.count; i++) {
+        const Expr *column = item->columns->items.items[i].value;
+        VECTOR_PUSH(ev->arena, &field->columns.from,
+                    value_to_text(ev, evaluate(ev, scope, column), "a column's name", column->span));
+    }
+    return field->is_symbol ? label_field(ev, field, found_labels) : field->space;
+}
+
+static void evaluate_side(Evaluator *ev, void *argument) {
+    const SideJob *job = argument;
+    Side *side = job->side;
+    Value record = evaluate(ev, NULL, job->expr);
+    if (record.kind != VALUE_RECORD)
+        record =
+            value_record(ev->arena, (const char *[]){job->kind == SIDE_SOURCE ? "x" : "y"}, VALUES(record));
+    Values spaces = values_new(ev->arena, record.list.items.count);
+    *side = (Side){.fields = ARENA_ARRAY(ev->arena, Field, spaces.count), .count = spaces.count};
+    for (int i = 0; i < side->count; i++) {
+        const Item *item = &record.list.fields->items[i];
+        Field *field = &side->fields[i];
+        Value space = record.list.items.items[i];
+        *field = (Field){
+            .columns = {.name = item->name, .span = item->name_span.source ? item->name_span : space.origin},
+            .offset = side->width,
+            .space = space};
+        if (space.kind != VALUE_OBJECT && space.origin.source)
+            value_as_space(ev, space, space.origin);
+        spaces.items[i] =
+            describe_field(ev, field, item, record.list.scope,
+                           i < job->binding->field_count ? job->binding->labels[i] : (Strings){0});
+        side->width = checked_stack(ev, type_scalar(SCALAR_F64), (int64_t)side->width + field->columns.width,
+                                    job->expr->span)
+                          .sizes[0];
+    }
+    record.list.items = spaces;
+    side->space = value_as_space(ev, record, job->expr->span);
+}
+
+static int choice_position(Evaluator *ev, Value owner, const char *name, const char *const *choices,
+                           int count, Span span) {
+    const char *choice = value_to_text(ev, member_get(ev, owner, name, span), name, span);
+    int position = strings_find((Strings){(const char **)choices, count, 0}, choice);
+    if (position < 0)
+        FAIL(ev, span, "`%s` cannot be `%s`", name, choice);
+    return position;
+}
+
+static void evaluate_settings(Evaluator *ev, void *argument) {
+    static const char *const precisions[] = {"auto", "single", "double"}, *const methods[] = {"shuffled",
+                                                                                              "by_group",
+                                                                                              "by_time"};
+    Signature *signature = argument;
+    Span span = signature->declaration->span;
+    Arguments written = arguments_written(ev, NULL, signature->declaration->model.settings, span);
+    signature->settings = object_new(ev, library_find(ev, "Settings"), written, "setting");
+    signature->precision = (Precision)choice_position(ev, signature->settings, "precision", precisions,
+                                                      COUNT_OF(precisions), span);
+    Value split = member_get(ev, signature->settings, "split", span);
+    span = split.origin.source ? split.origin : span;
+    signature->split.method =
+        (SplitMethod)choice_position(ev, split, "method", methods, COUNT_OF(methods), span);
+    if (signature->split.method != SPLIT_SHUFFLED)
+        signature->split.column = value_to_text(ev, member_get(ev, split, "column", span), "`column`", span);
+    if (signature->split.method == SPLIT_BY_TIME)
+        signature->split.gap = value_to_int(ev, member_get(ev, split, "gap", span), 0, "`gap`", span);
+}
+
+static void evaluate_plans(Evaluator *ev, void *argument) {
+    Signature *signature = argument;
+    Span span = signature->declaration->span;
+    if (signature->declaration->model.random.source)
+        FAIL(ev, signature->declaration->model.random,
+             "this version of qas predicts points, not `random` ones");
+    Value plans = call_library(
+        ev, "plans",
+        VALUES(signature->sides[SIDE_SOURCE].space, signature->sides[SIDE_TARGET].space, signature->settings),
+        span);
+    signature->plans = value_to_items(ev, plans, "the plans", span);
+}
+
+bool signature_evaluate(Signature *signature, Evaluator *ev, const Declaration *model,
+                        const Binding bindings[SIDE_COUNT]) {
+    *signature = (Signature){.declaration = model};
+    bool is_sound = true;
+    for (SideKind kind = 0; kind < SIDE_COUNT; kind++) {
+        SideJob job = {&signature->sides[kind], kind,
+                       kind == SIDE_SOURCE ? model->model.source : model->model.target, &bindings[kind]};
+        is_sound &= evaluator_try(ev, job.expr->span, evaluate_side, &job);
+    }
+    is_sound &= evaluator_try(ev, model->span, evaluate_settings, signature);
+    return is_sound && evaluator_try(ev, model->span, evaluate_plans, signature);
+}
+
+typedef struct ColumnsJob {
+    const Field *field;
+    Strings columns;
+} ColumnsJob;
+
+static void check_columns(Evaluator *ev, void *argument) {
+    const ColumnsJob *job = argument;
+    Span span = job->field->columns.span;
+    Value objection = member_call(ev, job->field->space, "objection_to",
+                                  VALUES(value_texts(ev->arena, job->columns)), span);
+    if (*value_to_text(ev, objection, "an objection", span)) {
+        evaluator_error(ev, span, "the field `%s` reads the columns %s, but %s", job->field->columns.name,
+                        strings_list(ev->arena, job->columns, "and"), objection.text)
+            ->help = "change the layout, or list the columns in its order after `from`";
+        evaluator_abandon(ev);
+    }
+}
+
+bool side_accepts_columns(const Side *side, Evaluator *ev, Strings columns) {
+    bool accepts = true;
+    for (int i = 0; i < side->count; i++) {
+        ColumnsJob job = {&side->fields[i],
+                          {columns.items + side->fields[i].offset, side->fields[i].columns.width, 0}};
+        accepts &= evaluator_try(ev, job.field->columns.span, check_columns, &job);
+    }
+    return accepts;
+}

@@ -1,0 +1,60 @@
+/* A model's declaration, evaluated: its two sides as fields, its settings, and the plans that could fit it.
+ */
+#ifndef QAS_PLAN_SIGNATURE_H
+#define QAS_PLAN_SIGNATURE_H
+
+#include "data/columns.h"
+#include "data/labels.h"
+#include "lower/evaluator.h"
+
+typedef struct Field {
+    FieldColumns columns; /* its name, its width and what it reads */
+    int offset;           /* in a row */
+    Value space;          /* as it was written */
+    const char *layout;
+    bool is_symbol;
+    bool has_open_labels; /* the training data gives them */
+    Labels labels;
+} Field;
+
+typedef struct Side {
+    Field *fields;
+    int count;
+    int width;
+    Value space; /* the record of its fields, with their labels */
+} Side;
+
+typedef enum SideKind { SIDE_SOURCE, SIDE_TARGET, SIDE_COUNT } SideKind;
+
+/* What the training data told about a side. Zeroed before there is any. */
+typedef struct Binding {
+    Strings columns; /* one for each position in a row */
+    Strings *labels; /* one list for each field; empty unless the field's labels are open */
+    int field_count;
+} Binding;
+
+typedef enum SplitMethod { SPLIT_SHUFFLED, SPLIT_BY_GROUP, SPLIT_BY_TIME } SplitMethod;
+typedef enum Precision { PRECISION_AUTO, PRECISION_SINGLE, PRECISION_DOUBLE } Precision;
+
+typedef struct Signature {
+    const Declaration *declaration;
+    Side sides[SIDE_COUNT];
+    Value settings;
+    Precision precision;
+    struct {
+        SplitMethod method;
+        const char *column;
+        int gap;
+    } split;
+    Values plans; /* records of settings, cheapest first */
+} Signature;
+
+/* Reports as many errors as it can. Open labels that no binding gives get stand-ins, which is enough to check
+ * the model. */
+bool signature_evaluate(Signature *signature, Evaluator *ev, const Declaration *model,
+                        const Binding bindings[SIDE_COUNT]);
+
+/* Lets each field's space object to the names of its columns. */
+bool side_accepts_columns(const Side *side, Evaluator *ev, Strings columns);
+
+#endif
