@@ -1,11 +1,10 @@
 #include "fit/race.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* Enough folds to see a large difference. The others run only when it is close. */
 enum { FIRST_FOLDS = 2, FEWEST_STEPS = 50, MOST_STEPS = 3200, LEAST_LIMIT = 400 };
-static const double clear_ratio = 0.8, tie_ratio = 0.995;
+static const double clear_ratio = 0.8, tie_ratio = 0.995, hopeless_ratio = 1.05;
 static const double weight_decays[] = {0, 0.3, 1, 3, 10};
 /* Parameters times steps, for the longest trial of a large model. */
 static const double work_limit = 6e7;
@@ -79,49 +78,28 @@ static Trial *lengthen(Race *race, Trial *best) {
     return best;
 }
 
-/* A model that is still improving when the race must stop does not overfit, and needs no decay. */
+/* Decay lets training go on for longer, so each is tried from the best length so far. One that clearly hurts
+ * shows that the labels are exact, and so does a model that is still improving when the race must stop. */
 static Trial *tune(Race *race, const Entrant *entrant) {
     Trial *best = lengthen(race, trial_new(race, entrant, race->steps ? race->steps : FEWEST_STEPS, 0));
     for (int i = 1; i < COUNT_OF(weight_decays) && !best->is_still_improving && !is_out_of_time(race); i++) {
         Trial *decayed = trial_new(race, entrant, best->steps, weight_decays[i]);
-        if (loss_ratio(race, decayed, best) < 1 / tie_ratio)
-            decayed = lengthen(race, decayed);
-        if (!(loss_ratio(race, decayed, best) < 1 / tie_ratio))
+        if (!(loss_ratio(race, decayed, best) < 1 / clear_ratio))
             break;
-        best = loss_ratio(race, decayed, best) < 1 ? decayed : best;
+        decayed = lengthen(race, decayed);
+        double ratio = loss_ratio(race, decayed, best);
+        if (!(ratio < hopeless_ratio))
+            break;
+        best = ratio < 1 ? decayed : best;
     }
     return best;
 }
 
 const Trial *race_run(Race *race) {
-    if (getenv("GRID")) {
-        for (int i = 0; i < race->entrant_count; i++)
-            for (int d = 0; d < 5; d++) {
-                fprintf(stderr, "c%d d%-4g", i, weight_decays[d]);
-                for (int s = 25; s <= 1600; s *= 2) {
-                    Trial *t = trial_new(race, &race->entrants[i], s, weight_decays[d]);
-                    trial_extend(race, t, 4);
-                    double e = 0;
-                    int n = 0;
-                    for (int f = 0; f < race->fold_count; f++)
-                        for (int r = 0; r < t->entrant->setups[f].fold->held_out_count; r++)
-                            e += t->measured[f].errors[2 * r], n++;
-                    fprintf(stderr, " %d:%.4f/%.4g", s, trial_loss(t, 4) / n, e / n);
-                }
-                fprintf(stderr, "\n");
-            }
-    }
     Trial *best = tune(race, &race->entrants[0]);
     for (int i = 1; i < race->entrant_count && !is_out_of_time(race); i++) {
         Trial *challenger = tune(race, &race->entrants[i]);
         best = loss_ratio(race, challenger, best) < tie_ratio ? challenger : best;
     }
-    if (getenv("LOG"))
-        for (int i = 0; i < race->trials.count; i++) {
-            Trial *t = race->trials.items[i];
-            fprintf(stderr, "c%d steps %d decay %g folds %d loss %.5g %.5g%s\n",
-                    (int)(t->entrant - race->entrants), t->steps, t->weight_decay, t->fold_count,
-                    trial_loss(t, 2), trial_loss(t, 4), t == best ? " *" : "");
-        }
     return best;
 }
