@@ -4,6 +4,7 @@
 #include "support/writer.h"
 
 #include <inttypes.h>
+#include <string.h>
 #include <xxhash.h>
 
 enum { ABI_VERSION = 1 };
@@ -83,13 +84,15 @@ static void print_side(Model *model, SideKind kind, const char *name, FILE *stre
     fprintf(stream, "space %s = {\n", name);
     for (int f = 0; f < side->count; f++) {
         const Field *field = &side->fields[f];
-        fprintf(stream, "  %s: %s from", field_name_format(arena, field->columns.name),
+        fprintf(stream, "  %s: %s", field_name_format(arena, field->columns.name),
                 value_format_fully(arena, field->space));
+        Strings labels = field->has_open_labels ? field->labels.names.strings : (Strings){0};
+        for (int i = 0; i < labels.count; i++)
+            fprintf(stream, "%s%s", i ? ", " : "(", value_format(arena, value_text(labels.items[i])));
+        fputs(labels.count ? ") from" : " from", stream);
         Strings columns = field_column_names(model, kind, field);
         for (int i = 0; i < columns.count; i++)
             fprintf(stream, " %s,", value_format(arena, value_text(columns.items[i])));
-        if (field->has_open_labels)
-            fprintf(stream, " // %d labels", field->labels.names.strings.count);
         fputc('\n', stream);
     }
     fputs("};\n", stream);
@@ -104,7 +107,9 @@ const char *model_declaration_text(Model *model) {
     json_t *settings = describe_settings(model), *value = NULL;
     const char *name = NULL;
     json_object_foreach(settings, name, value) {
-        fprintf(stream, "  %-12s = %s;\n", name, json_string_value(value));
+        /* Only the default gives fields different losses, so that line could not be read back. */
+        bool is_remark = strcmp(name, "loss") == 0 && *json_string_value(value) == '{';
+        fprintf(stream, "  %-12s = %s;\n", is_remark ? "// loss" : name, json_string_value(value));
     }
     json_decref(settings);
     fputs("}\n", stream);
