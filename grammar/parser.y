@@ -293,13 +293,18 @@ static const char *symbol_phrase(Arena *arena, yysymbol_kind_t symbol) {
 /* What may come next, leaving out the many ways to continue an expression that is already whole. */
 static const char *expectation(Arena *arena, const yysymbol_kind_t *expected, int count) {
     bool has_operator = false;
+    int marks = 0;
     for (int i = 0; i < count; i++) {
         if (expected[i] == YYSYMBOL_NUMBER)
             return "an expression";
         if (expected[i] == YYSYMBOL_MODEL)
             return "a declaration, such as `space` or `model`";
         has_operator |= expected[i] == YYSYMBOL_JOIN;
+        marks += strstr("':' '=' '.'", yysymbol_name(expected[i])) != NULL;
     }
+    /* After `{ name`, an assignment could follow too, but a record is far likelier. */
+    if (marks == 3 && !has_operator)
+        return "`:` after the field's name";
     const char *list = NULL;
     for (int i = 0; i < count; i++) {
         const char *phrase = symbol_phrase(arena, expected[i]);

@@ -1,4 +1,5 @@
 /* Values as text. */
+#include "check/program.h"
 #include "lower/value.h"
 #include "support/writer.h"
 
@@ -47,6 +48,9 @@ static void items_print(const Printer *printer, Value value, const char *open, c
 /* An argument that has a default, or is a choice, is shown by name. */
 static void object_print(const Printer *printer, const Object *object) {
     FILE *stream = printer->stream;
+    /* The user wrote its parent, and the compiler filled in the rest. */
+    if (object->parent && declarations_find(object->declaration->object.members, "is_shown_as_parent"))
+        object = object->parent;
     Parameters parameters = object->declaration->object.parameters;
     const char *separator = "(";
     fputs(object->declaration->name, stream);

@@ -64,9 +64,13 @@ static int character_count(const char *start, const char *end) {
 
 static void span_print(Span span, const char *label, FILE *stream) {
     enum { CONTEXT_BYTES = 120 };
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
     const char *text = span.source->text, *start = text + span.start, *first = start;
     while (first > text && !ends_line(first - 1))
         first--;
+    if (first == text && span.start >= (int)strlen(byte_order_mark) &&
+        strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
+        first += strlen(byte_order_mark);
     int line = span_line(span), gutter = snprintf(NULL, 0, "%d", line);
     fprintf(stream, "%*s--> %s:%d:%d\n%*s |\n%d | ", gutter, "", span.source->name, line,
             character_count(first, start) + 1, gutter, "", line);
