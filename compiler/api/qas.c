@@ -122,6 +122,10 @@ static LibraryOptions library_options(QasBuildOptions options) {
     return (LibraryOptions){options.folder, options.name, options.cpu};
 }
 
+bool qas_knows_cpu(const char *cpu) {
+    return library_knows_cpu(cpu);
+}
+
 bool qas_can_build(Qas *qas, QasBuildOptions options) {
     return model_can_build(&qas->model, library_options(options));
 }

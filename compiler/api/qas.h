@@ -84,6 +84,7 @@ typedef struct QasBuildOptions {
     const char *cpu;  /* "native", "baseline", "avx2" or "avx512"; or NULL for all, chosen at load time */
 } QasBuildOptions;
 
+bool qas_knows_cpu(const char *cpu);
 /* Whether the options are sound. It needs no fitted model. */
 bool qas_can_build(Qas *qas, QasBuildOptions options);
 /* Writes libNAME.so and NAME.h. */

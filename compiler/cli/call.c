@@ -96,6 +96,14 @@ static int take_option(Call *call, Option option, char *value) {
     return GO_ON;
 }
 
+/* Within a run of short options, getopt has not yet moved past the word. */
+static int refuse_option(const Call *call, const char *word) {
+    if (optopt >= FIRST_LONG_OPTION)
+        return call_refuse(call, "--%s takes no value", options[optopt - FIRST_LONG_OPTION].name);
+    return optopt && optopt != 'h' ? call_refuse(call, "unknown option `-%c`", optopt)
+                                   : call_refuse(call, "unknown option `%s`", word);
+}
+
 static int take_options(Call *call, int count, char **words) {
     struct option long_options[OPTION_COUNT + 2] = {[OPTION_COUNT] = {"help", no_argument, NULL, 'h'}};
     for (Option option = 0; option < OPTION_COUNT; option++)
@@ -106,9 +114,10 @@ static int take_options(Call *call, int count, char **words) {
     while (status == GO_ON && (found = getopt_long(count, words, ":ho:", long_options, NULL)) != -1) {
         if (found == 'h')
             status = print_help(call->command);
-        else if (found == '?' || found == ':')
-            status = call_refuse(call, found == ':' ? "`%s` needs a value" : "unknown option `%s`",
-                                 words[optind - 1]);
+        else if (found == ':')
+            status = call_refuse(call, "`%s` needs a value", words[optind - 1]);
+        else if (found == '?')
+            status = refuse_option(call, words[optind - 1]);
         else
             status =
                 take_option(call, found == 'o' ? OPTION_OUTPUT : (Option)(found - FIRST_LONG_OPTION), optarg);
@@ -130,6 +139,9 @@ int call_parse(Call *call, const Command *command, int count, char **words) {
         return call_refuse(call, "an argument is missing");
     if (call->operand_count > command->most_operands)
         return call_refuse(call, "`%s` is one argument too many", call->operands[command->most_operands]);
+    if (call->operand_count == 2 && strcmp(call->operands[0], "-") == 0 &&
+        strcmp(call->operands[1], "-") == 0)
+        return call_refuse(call, "only one argument can be standard input");
     for (Option option = 0; option < OPTION_COUNT; option++)
         if (command->required & 1U << option && !call->options[option])
             return call_refuse(call, "--%s is missing: %s", options[option].name, options[option].help);

@@ -45,14 +45,16 @@ static bool is_wanted(LibraryOptions options, Cpu cpu) {
            (strcmp(options.cpu, "native") == 0 && cpu == cpu_detect());
 }
 
-bool model_can_build(Model *model, LibraryOptions options) {
-    Strings names = {0};
-    VECTOR_PUSH(&model->arena, &names, "native");
+bool library_knows_cpu(const char *name) {
+    bool is_known = false;
     for (Cpu cpu = 0; cpu < CPU_COUNT; cpu++)
-        VECTOR_PUSH(&model->arena, &names, machines[cpu].name);
-    if (options.cpu && strings_find(names, options.cpu) < 0) {
-        diagnostic_error(model->diagnostics, (Span){0}, "--cpu must be %s, not `%s`",
-                         strings_list(&model->arena, names, "or"), options.cpu);
+        is_known |= is_wanted((LibraryOptions){.cpu = name}, cpu);
+    return is_known;
+}
+
+bool model_can_build(Model *model, LibraryOptions options) {
+    if (!library_knows_cpu(options.cpu)) {
+        diagnostic_error(model->diagnostics, (Span){0}, "unknown processor `%s`", options.cpu);
         return false;
     }
     return name_is_usable(model, options);

@@ -54,6 +54,7 @@ typedef struct LibraryOptions {
     const char *cpu;  /* "native", a machine's name, or NULL for all */
 } LibraryOptions;
 
+bool library_knows_cpu(const char *name);
 /* The options alone, so that a fit is not wasted on a build that must fail. */
 bool model_can_build(Model *model, LibraryOptions options);
 bool model_build(Model *model, LibraryOptions options);
