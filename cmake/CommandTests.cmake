@@ -1,0 +1,33 @@
+# The tests that run the `qas` command: shell scripts that find it on the PATH.
+set(path_with_qas PATH=path_list_prepend:${PROJECT_BINARY_DIR})
+
+function(qas_add_command_test name)
+    add_test(NAME ${name} COMMAND ${ARGN})
+    # ctest runs tests side by side, so threads that spin while they wait would only slow the others.
+    set_tests_properties(${name} PROPERTIES
+        ENVIRONMENT_MODIFICATION "${path_with_qas};OMP_WAIT_POLICY=set:passive")
+endfunction()
+
+file(GLOB golden_cases CONFIGURE_DEPENDS tests/golden/*/*.qas tests/golden/*/*.calc tests/golden/*/*.sh)
+foreach(case IN LISTS golden_cases)
+    string(REGEX MATCH "golden/[^/]+/[^/.]+" name ${case})
+    qas_add_command_test(${name} ${PROJECT_SOURCE_DIR}/tests/golden/run ${case})
+endforeach()
+add_custom_target(bless
+    COMMAND ${CMAKE_COMMAND} -E env --modify ${path_with_qas}
+            ${PROJECT_SOURCE_DIR}/tests/golden/run --bless ${golden_cases}
+    DEPENDS qas
+    COMMENT "Rewriting the expected files in tests/golden"
+    VERBATIM)
+
+file(GLOB models CONFIGURE_DEPENDS tests/run/*.qas)
+foreach(model IN LISTS models)
+    cmake_path(GET model STEM name)
+    qas_add_command_test(run/${name} ${PROJECT_SOURCE_DIR}/tests/run/run ${model})
+endforeach()
+
+file(GLOB scripts CONFIGURE_DEPENDS tests/cli/*.sh)
+foreach(script IN LISTS scripts)
+    cmake_path(GET script STEM name)
+    qas_add_command_test(cli/${name} ${script})
+endforeach()

@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# A command that fails leaves every file as it was, and adds none.
+# shellcheck source=tests/harness.sh
+source "$(dirname "$0")/../harness.sh"
+
+fit_line
+qas predict line.qfit line.csv -o out.csv
+qas build line.qfit -o lib --cpu baseline
+equal "$(ls -A lib)" $'libline.so\nline.h'
+# The bad row comes after whole blocks have been predicted.
+awk 'BEGIN { print "x,side,y"; for (i = 0; i < 10000; i++) print "1,left,2"; print "oops,left,2" }' >late.csv
+mkdir -p blocked/line.h "$scratch/tools"
+ln -s "$(command -v qas)" "$scratch/tools"
+
+snapshot() {
+    find . | sort
+    find . -type f -exec cksum {} + | sort
+}
+before=$(snapshot)
+
+changes_nothing() {
+    exits "$1" "${@:3}"
+    says "$2"
+    equal "$(snapshot)" "$before"
+}
+
+# Writes beyond the first kilobyte fail, as on a full disk.
+with_little_room() (
+    trap '' XFSZ
+    ulimit -f 1
+    "$@"
+)
+
+changes_nothing 1 late.csv:10002 qas predict line.qfit late.csv -o out.csv
+changes_nothing 1 late.csv:10002 qas predict line.qfit late.csv -o new.csv
+changes_nothing 1 late.csv:10002 qas fit line.qas late.csv -o line.qfit
+changes_nothing 1 late.csv:10002 qas build line.qas late.csv -o lib
+changes_nothing 1 late.csv:10002 qas build line.qas late.csv -o new
+changes_nothing 1 "absent/line.qfit" qas fit line.qas line.csv -o absent/line.qfit
+changes_nothing 1 "File too large" with_little_room qas fit line.qas line.csv --steps 1 -o line.qfit
+changes_nothing 1 "File too large" with_little_room qas predict line.qfit late.csv -o out.csv
+changes_nothing 1 "line.h" qas build line.qfit -o blocked
+changes_nothing 1 "cannot run the linker" env PATH="$scratch/tools" qas build line.qfit -o lib
+changes_nothing 1 "would hide a standard C library" qas build line.qfit -o lib --name m
+changes_nothing 1 "ASCII letters" qas build line.qfit -o lib --name my-model
+changes_nothing 2 "would replace the input" qas predict line.qfit line.csv -o ./line.csv
+changes_nothing 2 "would replace the input" qas fit line.qas line.csv -o line.qas
