@@ -39,6 +39,11 @@ add_executable(qas ${cli_sources})
 target_link_libraries(qas PRIVATE qas_core)
 install(TARGETS qas)
 
+add_executable(bench_measure bench/measure.c)
+target_include_directories(bench_measure PRIVATE runtime)
+target_compile_options(bench_measure PRIVATE -ffp-contract=fast)
+target_link_libraries(bench_measure PRIVATE PkgConfig::JANSSON ${CMAKE_DL_LIBS} m)
+
 if(BUILD_TESTING)
     enable_testing()
     add_subdirectory(tests)
