@@ -109,7 +109,7 @@ static void check_bad_row(int bad, int first_cell, int cells, double value, int 
     for (int i = first_cell; i < first_cell + cells; i++)
         spoiled[bad][i] = value;
     spoiled[last][0] = NAN;
-    int first_failure = status ? status : (int)TESTED_NOT_FINITE;
+    const int not_finite = TESTED_NOT_FINITE, first_failure = status ? status : not_finite;
     CHECK(predict_batch(MOST_ROWS, spoiled[0], y[0], NULL) == first_failure);
     CHECK(predict_batch(MOST_ROWS, spoiled[0], y[0], statuses) == first_failure);
     CHECK(statuses[bad] == status && is_all_nan(y[bad]) == (status != TESTED_OK));
