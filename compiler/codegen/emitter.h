@@ -30,6 +30,7 @@ typedef struct Array {
 /* What fusion and liveness decided about a node. */
 typedef struct Usage {
     Node *root;   /* the node within whose loop it is computed; itself, unless it is fused */
+    int depth;    /* its distance from that node */
     int position; /* in its region */
     int last_use; /* a position; INT_MAX if it is yielded */
     int uses;

@@ -8,10 +8,13 @@ static bool is_fusable(const Node *node) {
 }
 
 /* An operation joins its users' loop only if they all share one, so that nothing is computed twice. */
-static void note_use(Emitter *e, Node *node, Node *loop_root, int position) {
+static void note_use(Emitter *e, Node *node, Node *loop_root, int position, int depth) {
+    enum { DEEPEST_FUSION = 200 }; /* emitting a fused loop recurses this far */
     Usage *usage = &e->usages[node->id];
-    bool joins = loop_root && is_fusable(node) && (!usage->uses || usage->root == loop_root);
+    bool joins =
+        loop_root && is_fusable(node) && (!usage->uses || usage->root == loop_root) && depth < DEEPEST_FUSION;
     usage->root = joins ? loop_root : node;
+    usage->depth = joins ? MAX(usage->depth, depth + 1) : 0;
     usage->last_use = MAX(usage->last_use, position);
     usage->uses++;
 }
@@ -33,7 +36,7 @@ void usage_plan(Emitter *e, const Region *region) {
             (Usage){.root = region->nodes.items[i], .position = i, .last_use = i};
     for (int i = 0; i < region->yields.count; i++)
         if (region->yields.items[i]->region == region)
-            note_use(e, region->yields.items[i], NULL, INT_MAX);
+            note_use(e, region->yields.items[i], NULL, INT_MAX, 0);
 
     for (int n = region->nodes.count - 1; n >= 0; n--) {
         Node *node = region->nodes.items[n], *root = e->usages[node->id].root;
@@ -42,7 +45,7 @@ void usage_plan(Emitter *e, const Region *region) {
             Node *input = node_input(node, i);
             if (input->region != region)
                 continue;
-            note_use(e, input, loop_root, e->usages[root->id].position);
+            note_use(e, input, loop_root, e->usages[root->id].position, e->usages[node->id].depth);
             e->usages[input->id].is_updated |=
                 (node->op == OP_UPDATE && i == 0) || (node->op == OP_LOOP && i < node->operands.count);
         }

@@ -51,7 +51,11 @@ static Node *import_uniform(const Rewriter *rewriter, Node *node) {
     if (is_free(node))
         return ir_build(rewriter->builder, node->op, node->type, rewriter_get_all(rewriter, node->operands),
                         node->attributes);
-    return derived_argument(batcher, rewriter->builder, node, rewriter_get(&batcher->prepare, node));
+    Node *argument =
+        derived_argument(batcher, rewriter->builder, node, rewriter_get(&batcher->prepare, node));
+    /* An argument may hold any integer, and differentiation needs the bounds that were proved for a loop. */
+    bool is_count = type_equal(node->type, type_scalar(SCALAR_INT));
+    return is_count ? ir_clamp(rewriter->builder, argument, node->low, node->high) : argument;
 }
 
 /* Stores a matrix transposed, where that puts the axis that the kernel runs along last. */

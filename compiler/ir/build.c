@@ -104,19 +104,14 @@ static Node *node_place(Builder *builder, Node prototype) {
     return node;
 }
 
-static Node *clamp_position(Builder *builder, Node *position, int last) {
-    return ir_binary(builder, OP_MIN, ir_binary(builder, OP_MAX, position, ir_int(builder, 0)),
-                     ir_int(builder, last));
-}
-
 Node *ir_build(Builder *builder, Op op, Type type, Nodes operands, Attributes attributes) {
     Node prototype = {
         .op = op, .type = type, .operands = operands, .attributes = attributes, .flags = op_infos[op].flags};
     if ((op == OP_INDEX || op == OP_UPDATE) && operands.items[0]->type.sizes[0] != SIZE_RAGGED) {
         Type array = operands.items[0]->type, part = op == OP_INDEX ? type : operands.items[2]->type;
         prototype.operands = nodes_new(builder->arena, operands.items, operands.count);
-        prototype.operands.items[1] = clamp_position(
-            builder, operands.items[1], array.sizes[0] - (part.rank == array.rank ? part.sizes[0] : 1));
+        prototype.operands.items[1] = ir_clamp(
+            builder, operands.items[1], 0, array.sizes[0] - (part.rank == array.rank ? part.sizes[0] : 1));
     }
     if (node_has(&prototype, OPF_WRITES))
         return node_place(builder, prototype);
@@ -287,7 +282,7 @@ Nodes ir_loop(Builder *builder, Node *start, Node *end, Nodes initial, bool stop
 
 Nodes ir_switch(Builder *builder, Node *selector, Regions branches) {
     if (selector->type.scalar == SCALAR_INT)
-        selector = clamp_position(builder, selector, branches.count - 1);
+        selector = ir_clamp(builder, selector, 0, branches.count - 1);
     Node *node = compound_place(builder, (Node){.op = OP_SWITCH, .operands = NODES(selector)}, branches);
     Nodes first = branches.items[0]->yields, results = nodes_new(builder->arena, NULL, first.count);
     for (int i = 0; i < first.count; i++)

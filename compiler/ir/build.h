@@ -38,6 +38,8 @@ Node *ir_unary(Builder *builder, Op op, Node *x);
 Node *ir_binary(Builder *builder, Op op, Node *x, Node *y);
 Node *ir_select(Builder *builder, Node *condition, Node *then, Node *otherwise);
 Node *ir_cast(Builder *builder, Node *x, Scalar scalar);
+/* Of an integer. It costs nothing where the bounds are proved already. */
+Node *ir_clamp(Builder *builder, Node *x, int64_t low, int64_t high);
 
 /* `shape` gives only the sizes. */
 Node *ir_broadcast(Builder *builder, Node *x, Type shape);

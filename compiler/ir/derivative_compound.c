@@ -94,11 +94,12 @@ void derive_loop(Sweep *sweep, Node *node) {
     append_cotangents(sweep, &initial, captures);
 
     Region *body = ir_open_loop(b, start, end, initial);
-    Node *last = ir_binary(b, OP_SUBTRACT, end, ir_int(b, 1));
-    Node *trip = ir_binary(b, OP_SUBTRACT, last, body->parameters.items[0]);
+    Node *counter = body->parameters.items[0];
+    Node *trip = ir_binary(b, OP_SUBTRACT, ir_binary(b, OP_SUBTRACT, end, ir_int(b, 1)), counter);
     Nodes arguments = {0};
+    /* Running backwards visits the same indices, and inner loops need their bounds. */
     VECTOR_PUSH(b->arena, &arguments,
-                ir_binary(b, OP_MIN, ir_binary(b, OP_MAX, ir_binary(b, OP_ADD, start, trip), start), last));
+                ir_clamp(b, ir_binary(b, OP_ADD, start, trip), counter->low, counter->high));
     for (int i = 0; i < count; i++)
         VECTOR_PUSH(b->arena, &arguments, ir_index(b, tapes.items[i], trip));
     set_cotangents(sweep, captures, body->parameters.items + 1 + count);

@@ -83,7 +83,7 @@ struct Region {
 
 typedef enum Role {
     ROLE_ROW,     /* differs between rows */
-    ROLE_POOL,    /* the rows' ragged data, end to end */
+    ROLE_POOL,    /* the rows' ragged data, end to end; its first entry is read even if all are empty */
     ROLE_FIXED,   /* the same for every row, and known once the model is fitted */
     ROLE_TRAINED, /* fixed, and found by gradient descent */
 } Role;

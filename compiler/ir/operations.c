@@ -54,6 +54,11 @@ Node *ir_cast(Builder *builder, Node *x, Scalar scalar) {
     return build(builder, OP_CAST, type_with_scalar(x->type, scalar), NODES(x));
 }
 
+Node *ir_clamp(Builder *builder, Node *x, int64_t low, int64_t high) {
+    x = ir_binary(builder, OP_MAX, x, ir_int(builder, low));
+    return ir_binary(builder, OP_MIN, x, ir_int(builder, high));
+}
+
 Node *ir_broadcast(Builder *builder, Node *x, Type shape) {
     return build(builder, OP_BROADCAST, type_with_scalar(shape, x->type.scalar), NODES(x));
 }

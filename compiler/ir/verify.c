@@ -3,7 +3,7 @@
 typedef struct Verifier {
     Arena *arena;
     const IrFunction *function;
-    bool *in_scope; /* by id */
+    const Region **scopes; /* by id: the innermost region that may use the value, if any */
 } Verifier;
 
 static bool is_scalar_of(const Node *node, Scalar scalar) {
@@ -84,6 +84,8 @@ static bool compound_fits(const Node *node) {
     }
     const Region *body = node->regions.items[0];
     if (node->op == OP_MAP) {
+        if (body->yields.count != node->results.count)
+            return false;
         for (int i = 0; i < body->yields.count; i++)
             if (!type_equal(node->results.items[i]->type,
                             type_stacked(body->yields.items[i]->type, node->attributes.number)))
@@ -96,7 +98,8 @@ static bool compound_fits(const Node *node) {
     if (node->op == OP_SWITCH)
         return x[0]->type.rank == 0 && !scalar_is_real(x[0]->type.scalar) && x[0]->low >= 0 &&
                x[0]->high < node->regions.count;
-    return is_scalar_of(x[LOOP_START], SCALAR_INT) && is_scalar_of(x[LOOP_END], SCALAR_INT) &&
+    return node->operands.count >= LOOP_FIRST_CARRY && is_scalar_of(x[LOOP_START], SCALAR_INT) &&
+           is_scalar_of(x[LOOP_END], SCALAR_INT) &&
            types_match(node->operands, LOOP_FIRST_CARRY, node->results) &&
            types_match(body->parameters, 1, node->results) &&
            (!node->attributes.number || is_scalar_of(node->results.items[0], SCALAR_BOOL));
@@ -114,6 +117,8 @@ static bool types_fit(const Verifier *verifier, const Node *node) {
     if (node_has(node, OPF_VIEW) && type.scalar != x[0]->type.scalar)
         return false;
     if (node_has(node, OPF_WRITES)) {
+        if (node->attributes.number >= verifier->function->totals.count)
+            return false;
         Type total = verifier->function->totals.items[node->attributes.number];
         return node->op == OP_ACCUMULATE ? type_equal(x[0]->type, total)
                                          : contract_fits(x[0]->type, x[1]->type, total);
@@ -122,7 +127,9 @@ static bool types_fit(const Verifier *verifier, const Node *node) {
     case OP_BROADCAST: return type_is_suffix(x[0]->type, type);
     case OP_RESHAPE: return type_elements(x[0]->type) == type_elements(type);
     case OP_TRANSPOSE:
-        return type.rank >= 2 && type.sizes[0] == x[0]->type.sizes[1] && type.sizes[1] == x[0]->type.sizes[0];
+        return type.rank >= 2 && type.rank == x[0]->type.rank && type.sizes[0] == x[0]->type.sizes[1] &&
+               type.sizes[1] == x[0]->type.sizes[0] &&
+               type_equal(type_row(type_row(type)), type_row(type_row(x[0]->type)));
     case OP_INDEX: return part_fits(x[0], x[1], type);
     case OP_UPDATE: return type_equal(x[0]->type, type) && part_fits(x[0], x[1], x[2]->type);
     case OP_STACK:
@@ -134,17 +141,17 @@ static bool types_fit(const Verifier *verifier, const Node *node) {
     }
 }
 
-static void set_in_scope(Verifier *verifier, Nodes nodes, bool in_scope) {
+static void set_scope(Verifier *verifier, Nodes nodes, const Region *scope) {
     for (int i = 0; i < nodes.count; i++)
-        verifier->in_scope[nodes.items[i]->id] = in_scope;
+        verifier->scopes[nodes.items[i]->id] = scope;
 }
 
 static const char *verify_region(Verifier *verifier, const Region *region);
 
-static const char *verify_node(Verifier *verifier, const Node *node) {
+static const char *verify_node(Verifier *verifier, const Region *region, const Node *node) {
     const OpInfo *info = &op_infos[node->op];
     for (int i = 0; i < node_input_count(node); i++)
-        if (!verifier->in_scope[node_input(node, i)->id])
+        if (verifier->scopes[node_input(node, i)->id] != region)
             return arena_format(verifier->arena, "`%s` uses a value that is not in scope", info->spelling);
     if (info->operand_count >= 0 && info->operand_count != node->operands.count)
         return arena_format(verifier->arena, "`%s` has %d operands", info->spelling, node->operands.count);
@@ -152,28 +159,29 @@ static const char *verify_node(Verifier *verifier, const Node *node) {
         return arena_format(verifier->arena, "the operands of `%s` do not give %s", info->spelling,
                             type_format(verifier->arena, node->type, NULL));
     const char *fault = NULL;
-    for (int r = 0; r < node->regions.count && !fault; r++)
+    for (int r = 0; r < node->regions.count && !fault; r++) {
+        set_scope(verifier, node->captures, node->regions.items[r]);
         fault = verify_region(verifier, node->regions.items[r]);
+    }
+    set_scope(verifier, node->captures, region);
     return fault;
 }
 
 static const char *verify_region(Verifier *verifier, const Region *region) {
-    set_in_scope(verifier, region->parameters, true);
+    set_scope(verifier, region->parameters, region);
     for (int i = 0; i < region->nodes.count; i++) {
-        const char *fault = verify_node(verifier, region->nodes.items[i]);
+        const char *fault = verify_node(verifier, region, region->nodes.items[i]);
         if (fault)
             return fault;
-        verifier->in_scope[region->nodes.items[i]->id] = true;
+        verifier->scopes[region->nodes.items[i]->id] = region;
     }
     for (int i = 0; i < region->yields.count; i++)
-        if (!verifier->in_scope[region->yields.items[i]->id])
+        if (verifier->scopes[region->yields.items[i]->id] != region)
             return "a region yields a value that is not in scope";
-    set_in_scope(verifier, region->parameters, false);
-    set_in_scope(verifier, region->nodes, false);
     return NULL;
 }
 
 const char *ir_verify(Arena *arena, const IrFunction *function) {
-    Verifier verifier = {arena, function, ARENA_ARRAY(arena, bool, function->node_count)};
+    Verifier verifier = {arena, function, ARENA_ARRAY(arena, const Region *, function->node_count)};
     return verify_region(&verifier, function->body);
 }

@@ -59,6 +59,9 @@ static Value result_like(Evaluator *ev, const Callee *callee, const Nodes *nodes
 static Node *checked_cotangent(Evaluator *ev, const Parameter *parameter, Value argument, Value cotangent,
                                Span span) {
     Type type = value_shape(ev, argument, span);
+    if (!scalar_is_real(type.scalar))
+        return ir_filled(ev->context.builder, type,
+                         0); /* a whole number has no slope, whatever the rule says */
     Node *node = value_to_node(ev, cotangent, value_class(ev, argument, span), span);
     if (!type_is_suffix(node->type, type))
         FAIL(ev, span, "the cotangent of `%s` must be `%s`, not `%s`", parameter->binder->name,

@@ -32,8 +32,11 @@ static Value ragged_row(Evaluator *ev, Value array, Node *position, Span span) {
         FAIL(ev, span, "a function with a derivative cannot read a ragged array");
     Node *last = ir_binary(builder, OP_SUBTRACT, array.ragged.length, ir_int(builder, 1));
     position = ir_binary(builder, OP_MAX, ir_binary(builder, OP_MIN, position, last), ir_int(builder, 0));
-    Node *row =
-        ir_index(builder, array.ragged.pool, ir_binary(builder, OP_ADD, array.ragged.start, position));
+    /* An empty run may start just beyond the pool, and its lane still reads while its neighbours do. */
+    Node *is_empty = ir_binary(builder, OP_LESS, last, ir_int(builder, 0));
+    Node *start = ir_select(builder, is_empty, ir_int(builder, 0), array.ragged.start);
+    Node *row = ir_index(builder, array.ragged.pool, ir_binary(builder, OP_ADD, start, position));
+    row = ir_select(builder, is_empty, ir_constant(builder, row->type.scalar, 0), row);
     return value_of_node(ev, row, row->type.scalar == SCALAR_F32 ? CLASS_SINGLE : CLASS_DOUBLE);
 }
 
