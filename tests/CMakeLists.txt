@@ -6,7 +6,7 @@ target_include_directories(qas_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(qas_test_support PUBLIC QAS_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(qas_test_support PUBLIC qas_core PkgConfig::CMOCKA)
 
-file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c)
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*_test.c probes/*_test.c scale/*_test.c)
 foreach(source IN LISTS unit_tests)
     cmake_path(GET source STEM name)
     add_executable(${name} ${source})

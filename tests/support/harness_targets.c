@@ -1,0 +1,29 @@
+#include "support/harness.h"
+
+/* The blocking of AVX-512 in the instructions of AVX2, so that it is tested on more processors. */
+static const Machine wide_machine = {
+    .name = "wide", .llvm_cpu = "x86-64-v3", .vector_bytes = 64, .registers = 32, .rounds = true};
+
+static void add_machine(Arena *arena, Targets *targets, const Machine *machine) {
+    VECTOR_PUSH(arena, targets,
+                (Target){arena_format(arena, "row/%s", machine->name), SCHEDULE_ROW, machine});
+    VECTOR_PUSH(arena, targets,
+                (Target){arena_format(arena, "batch/%s", machine->name), SCHEDULE_BATCH, machine});
+}
+
+Targets targets_native(Arena *arena) {
+    Targets targets = {0};
+    VECTOR_PUSH(arena, &targets, (Target){"scalar", SCHEDULE_SCALAR, &machines[cpu_detect()]});
+    add_machine(arena, &targets, &machines[cpu_detect()]);
+    return targets;
+}
+
+Targets targets_all(Arena *arena) {
+    Targets targets = targets_native(arena);
+    Cpu best = cpu_detect();
+    for (Cpu cpu = CPU_BASELINE; cpu < best; cpu++)
+        add_machine(arena, &targets, &machines[cpu]);
+    if (best == CPU_AVX2)
+        add_machine(arena, &targets, &wide_machine);
+    return targets;
+}
