@@ -38,16 +38,16 @@ Array array_of_value(Type type, LLVMValueRef value) {
     return (Array){.type = type, .lanes = value_width(value), .splat = value};
 }
 
-/* The lowest gap that fits, so that memory which is still in cache is used again. */
-Array array_new_in_work(Emitter *e, Type type, int lanes) {
+/* The lowest gap from `lowest` up that fits, so that memory which is still in cache is used again. */
+static Array array_place(Emitter *e, Type type, int lanes, size_t lowest) {
     Buffer *buffer = ARENA_NEW(e->arena, Buffer);
     size_t bytes = type_bytes(type) * (size_t)lanes;
     *buffer =
-        (Buffer){.bytes = (bytes + BLOCK_ALIGNMENT - 1) / BLOCK_ALIGNMENT * BLOCK_ALIGNMENT, .holders = 1};
+        (Buffer){lowest, (bytes + BLOCK_ALIGNMENT - 1) / BLOCK_ALIGNMENT * BLOCK_ALIGNMENT, .holders = 1};
     int place = 0;
     for (; place < e->buffers.count && buffer->offset + buffer->bytes > e->buffers.items[place]->offset;
          place++)
-        buffer->offset = e->buffers.items[place]->offset + e->buffers.items[place]->bytes;
+        buffer->offset = MAX(lowest, e->buffers.items[place]->offset + e->buffers.items[place]->bytes);
     VECTOR_PUSH(e->arena, &e->buffers, buffer);
     for (int i = e->buffers.count - 1; i > place; i--)
         e->buffers.items[i] = e->buffers.items[i - 1];
@@ -58,6 +58,14 @@ Array array_new_in_work(Emitter *e, Type type, int lanes) {
     Array array = array_at(type, lanes, advance(e, type.scalar, e->work, offset));
     array.buffer = buffer;
     return array;
+}
+
+Array array_new_in_work(Emitter *e, Type type, int lanes) {
+    return array_place(e, type, lanes, 0);
+}
+
+Array array_new_apart(Emitter *e, Type type) {
+    return array_place(e, type, 1, e->work_bytes);
 }
 
 /* A small array is a stack slot, which LLVM turns into registers when every index is known. */

@@ -138,15 +138,19 @@ static void emit_node(Emitter *e, Node *node) {
     }
 }
 
-void emit_region(Emitter *e, const Region *region) {
-    usage_plan(e, region);
-    for (int i = 0; i < region->nodes.count; i++) {
+void emit_nodes(Emitter *e, const Region *region, int start, int end) {
+    for (int i = start; i < end; i++) {
         Node *node = region->nodes.items[i];
         if (e->usages[node->id].root == node)
             emit_node(e, node);
         for (Node *dying = e->usages[node->id].first_dying; dying; dying = e->usages[dying->id].next_dying)
             array_release(e, e->values[dying->id]);
     }
+}
+
+void emit_region(Emitter *e, const Region *region) {
+    usage_plan(e, region);
+    emit_nodes(e, region, 0, region->nodes.count);
     for (int i = 0; region->nodes.count == 0 && i < region->parameters.count; i++)
         if (!e->usages[region->parameters.items[i]->id].uses)
             array_release(e, e->values[region->parameters.items[i]->id]);

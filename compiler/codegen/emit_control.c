@@ -1,5 +1,5 @@
 /* Maps, loops, switches and calls into C. Where lanes disagree, all run and a mask decides whose results
- * and effects count, so that rows never affect each other. */
+ * and effects count, so that rows never affect each other. A costly switch may be bucketed instead. */
 #include "codegen/emitter.h"
 
 static Array *results_new(Emitter *e, const Node *node, int lanes) {

@@ -43,8 +43,11 @@ static LLVMValueRef element(Emitter *e, const Node *root, const Node *node, Posi
 static LLVMValueRef fused_multiply_add(Emitter *e, const Node *root, const Node *sum, Position at) {
     for (int side = 0; side < 2; side++) {
         const Node *product = sum->operands.items[side];
+        /* A scalar's factors are still at hand, unless it has come through a column. */
+        bool has_factors =
+            product->type.rank > 0 ? is_computed_in(e, product, root) : !e->columns[product->id];
         if (product->op != OP_MULTIPLY || product->region != sum->region ||
-            e->usages[product->id].uses != 1 || (product->type.rank > 0 && !is_computed_in(e, product, root)))
+            e->usages[product->id].uses != 1 || !has_factors)
             continue;
         LLVMValueRef x = element(e, root, product->operands.items[0], at);
         LLVMValueRef y = element(e, root, product->operands.items[1], at);

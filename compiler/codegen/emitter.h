@@ -41,6 +41,12 @@ typedef struct Usage {
     int element_stamp;
 } Usage;
 
+/* The switches that are not masked, but run case by case on a block of rows. */
+typedef struct Buckets {
+    Nodes switches;
+    int block_rows;
+} Buckets;
+
 typedef struct Emitter {
     Arena *arena;
     LLVMContextRef context;
@@ -55,8 +61,12 @@ typedef struct Emitter {
     Array failure;     /* each lane's first failure code */
     Array *values;     /* by node id */
     Usage *usages;     /* by node id */
-    Array *totals;
+    Array *totals;     /* NULL if there are none */
     int element_stamp;
+
+    Buckets buckets;
+    LLVMValueRef *columns;       /* by node id: the value's rows in this block, if they are in memory */
+    LLVMValueRef failure_column; /* the same for `failure` */
 
     LLVMValueRef work;
     VECTOR(Buffer *) buffers; /* those in use, by offset */
@@ -131,6 +141,8 @@ bool cursor_next(Cursor *cursor);
 /* array.c: memory. A new array is held once; whoever holds an array releases it. */
 Array array_new(Emitter *e, Type type, int lanes);
 Array array_new_in_work(Emitter *e, Type type, int lanes);
+/* In memory that nothing emitted so far has used, so that it outlasts the trips of the current loop. */
+Array array_new_apart(Emitter *e, Type type);
 Array array_at(Type type, int lanes, LLVMValueRef pointer);
 Array array_of_value(Type type, LLVMValueRef value);
 Array array_hold(Array array);
@@ -154,13 +166,43 @@ Array array_clone(Emitter *e, Array from, int lanes);
 void transpose_to_lanes(Emitter *e, Array to, LLVMValueRef rows);
 void transpose_from_lanes(Emitter *e, LLVMValueRef rows, Array from);
 
+/* tile.c: a column holds a value for each row, end to end. */
+typedef struct Tile {
+    LLVMValueRef first, count;
+    LLVMValueRef picks; /* NULL, or a column of row numbers, along which `first` then counts */
+} Tile;
+
+Array column_row(const Emitter *e, Type type, LLVMValueRef column, LLVMValueRef row);
+/* Cuts one or more rows into tiles of `size`, of which the last may be partial. */
+Loop tiles_over(Emitter *e, LLVMValueRef rows, int size);
+Tile tile_at(const Loop *tiles, LLVMValueRef rows, int size);
+/* The lanes that are not padding. */
+LLVMValueRef tile_mask(const Emitter *e, Tile tile);
+Array tile_read(Emitter *e, Type type, LLVMValueRef column, Tile tile);
+void tile_write(Emitter *e, Array value, LLVMValueRef column, Tile tile);
+
 /* usage.c */
 void usage_plan(Emitter *e, const Region *region);
 /* Whether `user` may write over the memory of its input `node`, to make an array with that many lanes. */
 bool usage_can_take(const Emitter *e, const Node *user, const Node *node, int lanes);
+/* Whether a value of the same region was computed before `user`, and is needed by it or after it. */
+bool usage_is_live_at(const Emitter *e, const Node *node, const Node *user);
+
+/* bucket_plan.c: the usage of the function's body must have been planned. */
+Buckets buckets_plan(const Emitter *e, const IrFunction *function);
+
+/* emit_buckets.c */
+/* Emits the nodes from `start` up to `end` for one tile, having read from columns what they need. */
+void stretch_emit(Emitter *e, const Region *region, int start, int end, Tile tile);
+/* Puts into columns what is needed at or after the switch that ends a stretch. */
+void stretch_suspend(Emitter *e, const Node *cut, Tile tile);
+/* Runs that switch for a block of rows, and leaves its results in columns. */
+void emit_bucketed(Emitter *e, const Node *node, LLVMValueRef rows);
 
 /* emit.c: the parameters must have their values, which the region releases. Its yields stay held. */
 void emit_region(Emitter *e, const Region *region);
+/* A part of a region whose usage has been planned. */
+void emit_nodes(Emitter *e, const Region *region, int start, int end);
 void emit_release_yields(Emitter *e, const Region *region);
 /* The lanes of a node's value. */
 int emit_lanes(const Emitter *e, const Node *node);

@@ -81,71 +81,22 @@ static void locate_arguments(Frame *frame) {
         frame->outputs[i] = function_has_rows(function)
                                 ? next_column(e, &column)
                                 : next_in_block(e, KERNEL_OUT, &out_offset, yields.items[i]->type).pointer;
-    e->totals = ARENA_ARRAY(e->arena, Array, function->totals.count);
+    e->totals = function->totals.count ? ARENA_ARRAY(e->arena, Array, function->totals.count) : NULL;
     for (int i = 0; i < function->totals.count; i++)
         e->totals[i] = next_in_block(e, KERNEL_OUT, &out_offset, function->totals.items[i]);
 }
 
-static Array row_of(const Emitter *e, Type type, LLVMValueRef column, LLVMValueRef row) {
-    return array_at(
-        type, 1,
-        advance_bytes(e, column, index_affine(e, row, (int64_t)type_bytes(type), value_offset(e, 0))));
-}
-
-/* Rows are moved as flat lists, so that a scalar is like any other array. */
-static Array flat_row(const Emitter *e, Type type, LLVMValueRef column, LLVMValueRef row) {
-    return row_of(e, type_vector(type.scalar, (int)type_elements(type)), column, row);
-}
-
-static LLVMValueRef is_partial(const Emitter *e, LLVMValueRef count) {
-    return value_binary(e, OP_LESS, SCALAR_INT, count, value_offset(e, e->lanes));
-}
-
-/* A partial tile is padded with copies of its last row, and then runs the very same code as a full one. */
-static Array read_tile(Emitter *e, Type type, LLVMValueRef rows, LLVMValueRef count) {
-    Array tile = array_new_in_work(e, type, e->lanes), padded = array_new_in_work(e, type, e->lanes);
-    LLVMBasicBlockRef after = branch_begin(e, is_partial(e, count));
-    for (Loop lane = loop_over(e, e->lanes, false); loop_next(&lane);) {
-        LLVMValueRef source =
-            value_binary(e, OP_MIN, SCALAR_INT, lane.index, index_affine(e, count, 1, value_offset(e, -1)));
-        array_copy(e, flat_row(e, type, padded.pointer, lane.index), flat_row(e, type, rows, source), NULL);
-    }
-    branch_end(e, after);
-    transpose_to_lanes(e, tile, value_select(e, is_partial(e, count), padded.pointer, rows));
-    array_release(e, padded);
-    return tile;
-}
-
-static void write_tile(Emitter *e, Array tile, LLVMValueRef rows, LLVMValueRef count) {
-    Array padded = array_new_in_work(e, tile.type, e->lanes);
-    transpose_from_lanes(e, value_select(e, is_partial(e, count), padded.pointer, rows), tile);
-    LLVMBasicBlockRef after = branch_begin(e, is_partial(e, count));
-    for (Loop lane = loop_over_value(e, count); loop_next(&lane);)
-        array_copy(e, flat_row(e, tile.type, rows, lane.index),
-                   flat_row(e, tile.type, padded.pointer, lane.index), NULL);
-    branch_end(e, after);
-    array_release(e, padded);
-}
-
-static void write_rows(Emitter *e, Array value, LLVMValueRef column, LLVMValueRef first, LLVMValueRef count) {
-    Array rows = row_of(e, value.type, column, first);
-    if (e->lanes > 1)
-        write_tile(e, value, rows.pointer, count);
-    else
-        array_copy(e, rows, value, NULL);
-}
-
-static void report_failures(const Frame *frame, LLVMValueRef first, LLVMValueRef count) {
+static void report_failures(const Frame *frame, Tile tile) {
     Emitter *e = frame->emitter;
     Array codes = array_settle(e, array_hold(e->failure));
     LLVMValueRef zero = value_constant(e, SCALAR_INT, 0),
                  failures = LLVMGetParam(e->function, KERNEL_FAILURES);
     LLVMBasicBlockRef after = branch_begin(e, LLVMBuildIsNotNull(e->builder, failures, ""));
-    write_rows(e, codes, failures, first, count);
+    tile_write(e, codes, failures, tile);
     branch_end(e, after);
 
     after = branch_begin(e, value_any(e, value_binary(e, OP_LESS, SCALAR_INT, zero, codes.splat)));
-    for (Loop lane = loop_over_value(e, count); loop_next(&lane);) {
+    for (Loop lane = loop_over_value(e, tile.count); loop_next(&lane);) {
         LLVMValueRef code = array_lane(e, codes, lane.index).splat,
                      earlier = array_get(e, frame->first_failure);
         array_set(e, frame->first_failure,
@@ -153,8 +104,8 @@ static void report_failures(const Frame *frame, LLVMValueRef first, LLVMValueRef
         LLVMBasicBlockRef next = branch_begin(e, value_binary(e, OP_LESS, SCALAR_INT, zero, code));
         Nodes yields = frame->function->body->yields;
         for (int i = 0; i < yields.count; i++) {
-            Array row =
-                flat_row(e, yields.items[i]->type, frame->outputs[i], index_affine(e, lane.index, 1, first));
+            Array row = column_row(e, yields.items[i]->type, frame->outputs[i],
+                                   index_affine(e, lane.index, 1, tile.first));
             LLVMValueRef nothing =
                 value_constant(e, row.type.scalar, scalar_is_real(row.type.scalar) ? NAN : 0);
             array_copy(e, row, array_of_value(row.type, nothing), NULL);
@@ -164,27 +115,47 @@ static void report_failures(const Frame *frame, LLVMValueRef first, LLVMValueRef
     branch_end(e, after);
 }
 
-/* The function for `count` rows from `first` on: one row, or up to a row for each lane. */
-static void emit_rows(const Frame *frame, LLVMValueRef first, LLVMValueRef count) {
+static void write_outputs(const Frame *frame, Tile block, Tile tile) {
+    Emitter *e = frame->emitter;
+    Nodes yields = frame->function->body->yields;
+    tile.first = index_affine(e, tile.first, 1, block.first);
+    for (int i = 0; i < yields.count; i++)
+        tile_write(e, e->values[yields.items[i]->id], frame->outputs[i], tile);
+    report_failures(frame, tile);
+}
+
+static void bind_arguments(const Frame *frame, Tile block) {
+    Emitter *e = frame->emitter;
+    Nodes parameters = frame->function->body->parameters;
+    for (int i = 0; i < parameters.count; i++) {
+        const Node *parameter = parameters.items[i];
+        if (frame->function->roles.items[i] == ROLE_ROW)
+            e->columns[parameter->id] = column_row(e, parameter->type, frame->inputs[i], block.first).pointer;
+        else
+            e->values[parameter->id] = array_settle(e, array_at(parameter->type, 1, frame->inputs[i]));
+    }
+}
+
+/* A loop over the block's tiles for each stretch of the function between bucketed switches. */
+static void emit_block(const Frame *frame, Tile block) {
     Emitter *e = frame->emitter;
     const Region *body = frame->function->body;
-    for (int i = 0; i < body->parameters.count; i++) {
-        Type type = body->parameters.items[i]->type;
-        bool is_row = frame->function->roles.items[i] == ROLE_ROW;
-        Array value = is_row ? row_of(e, type, frame->inputs[i], first) : array_at(type, 1, frame->inputs[i]);
-        if (is_row && e->lanes > 1)
-            value = read_tile(e, type, value.pointer, count);
-        e->values[body->parameters.items[i]->id] = array_settle(e, value);
+    bind_arguments(frame, block);
+    for (int i = 0, start = 0; i <= e->buckets.switches.count; i++) {
+        const Node *cut = i < e->buckets.switches.count ? e->buckets.switches.items[i] : NULL;
+        int end = cut ? e->usages[cut->id].position : body->nodes.count;
+        for (Loop tiles = tiles_over(e, block.count, e->lanes); loop_next(&tiles);) {
+            Tile tile = tile_at(&tiles, block.count, e->lanes);
+            stretch_emit(e, body, start, end, tile);
+            if (cut)
+                stretch_suspend(e, cut, tile);
+            else
+                write_outputs(frame, block, tile);
+        }
+        if (cut)
+            emit_bucketed(e, cut, block.count);
+        start = end + 1;
     }
-    if (e->lanes > 1 && frame->function->totals.count)
-        e->mask = value_binary(e, OP_LESS, SCALAR_INT, value_lane_numbers(e, e->lanes),
-                               LLVMBuildTrunc(e->builder, count, value_type(e, SCALAR_INT, 1), ""));
-    e->failure = array_new(e, type_scalar(SCALAR_INT), e->lanes);
-    array_set(e, e->failure, value_constant(e, SCALAR_INT, 0));
-    emit_region(e, body);
-    for (int i = 0; i < body->yields.count; i++)
-        write_rows(e, e->values[body->yields.items[i]->id], frame->outputs[i], first, count);
-    report_failures(frame, first, count);
 }
 
 /* Two registers of the narrowest real type: enough to hide latency, and the width of a product's block. */
@@ -196,19 +167,17 @@ static int tile_lanes(const Machine *machine, const IrFunction *function) {
     return 2 * machine->vector_bytes / scalar_bytes(narrowest);
 }
 
-static void emit_all_rows(const Frame *frame) {
+/* With nothing to bucket, all the rows are one block. */
+static void emit_all_rows(const Frame *frame, LLVMValueRef rows) {
     Emitter *e = frame->emitter;
-    LLVMValueRef rows = LLVMGetParam(e->function, KERNEL_ROWS), lanes = value_offset(e, e->lanes);
+    usage_plan(e, frame->function->body);
+    e->buckets = buckets_plan(e, frame->function);
     LLVMBasicBlockRef after = branch_begin(e, LLVMBuildIsNotNull(e->builder, rows, ""));
-    LLVMValueRef tiles =
-        LLVMBuildUDiv(e->builder, index_affine(e, rows, 1, value_offset(e, e->lanes - 1)), lanes, "");
-    for (Loop tile = loop_over_value(e, tiles); loop_next(&tile);) {
-        LLVMValueRef first = index_affine(e, tile.index, e->lanes, value_offset(e, 0));
-        emit_rows(frame, first,
-                  e->lanes > 1
-                      ? value_binary(e, OP_MIN, SCALAR_INT, LLVMBuildSub(e->builder, rows, first, ""), lanes)
-                      : lanes);
-    }
+    if (e->buckets.switches.count)
+        for (Loop blocks = tiles_over(e, rows, e->buckets.block_rows); loop_next(&blocks);)
+            emit_block(frame, tile_at(&blocks, rows, e->buckets.block_rows));
+    else
+        emit_block(frame, (Tile){.first = value_offset(e, 0), .count = rows});
     branch_end(e, after);
 }
 
@@ -225,6 +194,7 @@ size_t emit_kernel(LLVMModuleRef module, const char *symbol, KernelSource source
                               ? tile_lanes(source.machine, source.function)
                               : 1,
                  .values = ARENA_ARRAY(&arena, Array, source.function->node_count),
+                 .columns = ARENA_ARRAY(&arena, LLVMValueRef, source.function->node_count),
                  .usages = ARENA_ARRAY(&arena, Usage, source.function->node_count)};
     function_begin(&e, symbol);
     Frame frame = {.emitter = &e,
@@ -232,10 +202,7 @@ size_t emit_kernel(LLVMModuleRef module, const char *symbol, KernelSource source
                    .first_failure = array_new(&e, type_scalar(SCALAR_INT), 1)};
     array_set(&e, frame.first_failure, value_constant(&e, SCALAR_INT, 0));
     locate_arguments(&frame);
-    if (has_rows)
-        emit_all_rows(&frame);
-    else
-        emit_rows(&frame, value_offset(&e, 0), value_offset(&e, 1));
+    emit_all_rows(&frame, has_rows ? LLVMGetParam(e.function, KERNEL_ROWS) : value_offset(&e, 1));
     LLVMBuildRet(e.builder, array_get(&e, frame.first_failure));
     LLVMDisposeBuilder(e.builder);
     arena_free(&arena);

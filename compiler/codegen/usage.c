@@ -60,3 +60,10 @@ bool usage_can_take(const Emitter *e, const Node *user, const Node *node, int la
     return node->region == user->region && e->usages[node->id].last_use == e->usages[user->id].position &&
            array.buffer && array.buffer->holders == 1 && array.lanes == lanes && array_is_contiguous(array);
 }
+
+bool usage_is_live_at(const Emitter *e, const Node *node, const Node *user) {
+    const Usage *usage = &e->usages[node->id];
+    int position = e->usages[user->id].position;
+    return usage->root == node && (node->op == OP_PARAMETER || usage->position < position) &&
+           usage->last_use >= position;
+}

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_ELEMENTS = 1200, ROW_SCALAR = 0, FIXED_SCALAR = 1, SIZE_COUNT = 3 };
+enum { MOST_ELEMENTS = 1200, ROW_SCALAR = 0, FIXED_SCALAR = 1, SIZE_COUNT = 3, OUTERMOST_DEPTH = 2 };
 
 typedef struct Variable {
     int number;
@@ -47,6 +47,11 @@ static Term *mention(Generator *g, Variable variable) {
     Term *term = term_new(g, TERM_VARIABLE, variable.type, NULL, NULL);
     term->variable = variable.number;
     return term;
+}
+
+static Term *new_argument(Generator *g, Role role, Type type) {
+    VECTOR_PUSH(g->arena, &g->program.inputs, input_of(role, type, NULL));
+    return mention(g, (Variable){.number = -g->program.inputs.count, .type = type});
 }
 
 static int declare(Generator *g, Type type, bool is_assignable) {
@@ -156,8 +161,7 @@ static const Term *leaf(Generator *g, Type type) {
         return mention(g, *variable);
     /* Nothing in scope fits, so the function gains an argument. */
     static const Role roles[] = {ROLE_ROW, ROLE_ROW, ROLE_TRAINED, ROLE_TRAINED, ROLE_FIXED};
-    VECTOR_PUSH(g->arena, &g->program.inputs, input_of(roles[below(g, COUNT_OF(roles))], type, NULL));
-    return mention(g, (Variable){.number = -g->program.inputs.count, .type = type});
+    return new_argument(g, roles[below(g, COUNT_OF(roles))], type);
 }
 
 static const Term *elementwise(Generator *g, Type type, int depth) {
@@ -374,8 +378,31 @@ static const Term *requirement(Generator *g) {
     return term;
 }
 
+/* Cases that cost enough to be bucketed. */
+static const Term *experts(Generator *g) {
+    enum { HIDDEN = 40 };
+    Type type = type_vector(SCALAR_F64, any_size(g)), hidden = type_vector(SCALAR_F64, HIDDEN);
+    bool is_switch = !one_in(g, 3);
+    Term *term = term_new(g, is_switch ? TERM_SWITCH : TERM_IF, type, NULL, NULL);
+    term->parts[0] = is_switch ? computed_position(g, 3, 1) : condition(g, type_scalar(SCALAR_F64), 1);
+    for (int i = 1; i <= 2 + is_switch; i++) {
+        const Term *y = real(g, type, 1);
+        for (int layer = 0; layer < 3; layer++) {
+            Type next = layer < 2 ? hidden : type;
+            const Term *weights = new_argument(g, ROLE_TRAINED, type_stacked(next, y->type.sizes[0]));
+            y = scaled(g, term_new(g, TERM_PRODUCT, next, y, weights), y->type.sizes[0]);
+        }
+        term->parts[i] = term_new(g, TERM_ADD, type, y, real(g, type, 1));
+    }
+    Term *statement = term_new(g, TERM_DECLARE, type, term, NULL);
+    statement->variable = declare(g, type, true);
+    return statement;
+}
+
 /* A check in an inner block runs only if that block's value is used, which the reference cannot know. */
 static const Term *statement(Generator *g, int depth) {
+    if (g->is_outermost && depth == OUTERMOST_DEPTH && one_in(g, 8))
+        return experts(g);
     switch (below(g, 9)) {
     case 0:
     case 1: return depth > 0 ? loop(g, depth) : assignment(g, depth);
@@ -405,7 +432,7 @@ static const Term *outermost_block(Generator *g) {
         body = term_new(g, TERM_SEQUENCE, none, body, declaration(g, type, below(g, 3)));
         type = one_in(g, 2) ? type : any_type(g);
     }
-    body = term_new(g, TERM_SEQUENCE, none, body, statements(g, 2 + below(g, 3), 2));
+    body = term_new(g, TERM_SEQUENCE, none, body, statements(g, 2 + below(g, 3), OUTERMOST_DEPTH));
     result =
         term_new(g, TERM_RESHAPE, type_vector(SCALAR_F64, 1), mention(g, g->scope.items[ROW_SCALAR]), NULL);
     for (int i = g->first_own; i < g->scope.count; i++) {
@@ -458,8 +485,8 @@ static const char *program_text(Arena *arena, const RandomProgram *program) {
 }
 
 static void add_argument(Generator *g, Role role, Type type) {
-    VECTOR_PUSH(g->arena, &g->program.inputs, input_of(role, type, NULL));
-    VECTOR_PUSH(g->arena, &g->scope, (Variable){.number = -g->program.inputs.count, .type = type});
+    VECTOR_PUSH(g->arena, &g->scope,
+                (Variable){.number = new_argument(g, role, type)->variable, .type = type});
 }
 
 RandomProgram random_program(Arena *arena, Random *random, int rows, bool is_differentiable) {
