@@ -302,11 +302,35 @@ static const Term *real(Generator *g, Type type, int depth) {
 
 /* Statements */
 
-static const Term *assignment(Generator *g, int depth) {
-    Variable target = {0};
+/* Of the given type, unless that is NULL. */
+static Variable assignable(Generator *g, const Type *type) {
+    Variable found = {0};
     for (int i = g->first_own, seen = 0; i < g->scope.count; i++)
-        if (g->scope.items[i].is_assignable && one_in(g, ++seen))
-            target = g->scope.items[i];
+        if (g->scope.items[i].is_assignable && (!type || type_equal(*type, g->scope.items[i].type)) &&
+            one_in(g, ++seen))
+            found = g->scope.items[i];
+    return found;
+}
+
+static const Term *binding(Generator *g, TermKind kind, int variable, const Term *value) {
+    Term *term = term_new(g, kind, value->type, value, NULL);
+    term->variable = variable;
+    return term;
+}
+
+/* Gives an array a second name, and may then exchange two: what writing in place must not confuse. */
+static const Term *aliasing(Generator *g) {
+    Variable first = assignable(g, NULL), second = assignable(g, &first.type);
+    Variable copy = {.number = declare(g, first.type, true), .type = first.type};
+    const Term *term = binding(g, TERM_DECLARE, copy.number, mention(g, first));
+    term = term_new(g, TERM_SEQUENCE, first.type, term,
+                    binding(g, TERM_ASSIGN, first.number, mention(g, second)));
+    return term_new(g, TERM_SEQUENCE, first.type, term,
+                    binding(g, TERM_ASSIGN, second.number, mention(g, copy)));
+}
+
+static const Term *assignment(Generator *g, int depth) {
+    Variable target = assignable(g, NULL);
     Type type = target.type;
     Term *term = term_new(g, TERM_ASSIGN, type, NULL, NULL);
     term->variable = target.number;
@@ -394,21 +418,20 @@ static const Term *experts(Generator *g) {
         }
         term->parts[i] = term_new(g, TERM_ADD, type, y, real(g, type, 1));
     }
-    Term *statement = term_new(g, TERM_DECLARE, type, term, NULL);
-    statement->variable = declare(g, type, true);
-    return statement;
+    return binding(g, TERM_DECLARE, declare(g, type, true), term);
 }
 
 /* A check in an inner block runs only if that block's value is used, which the reference cannot know. */
 static const Term *statement(Generator *g, int depth) {
     if (g->is_outermost && depth == OUTERMOST_DEPTH && one_in(g, 8))
         return experts(g);
-    switch (below(g, 9)) {
+    switch (below(g, 10)) {
     case 0:
     case 1: return depth > 0 ? loop(g, depth) : assignment(g, depth);
     case 2: return depth > 0 ? conditional(g, depth) : assignment(g, depth);
     case 3: return declaration(g, any_type(g), depth);
     case 4: return g->is_outermost ? requirement(g) : assignment(g, depth);
+    case 5: return aliasing(g);
     default: return assignment(g, depth);
     }
 }
