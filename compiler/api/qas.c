@@ -1,6 +1,8 @@
 #include "api/qas.h"
 
 #include "data/output.h"
+#include "fit/check.h"
+#include "fit/claims.h"
 #include "fit/fit.h"
 #include "lower/definitions.h"
 #include "model/calculate.h"
@@ -37,17 +39,35 @@ void qas_report(Qas *qas, FILE *stream) {
     diagnostics_clear(&qas->diagnostics);
 }
 
-bool qas_check(Qas *qas, const char *path, const char *model, FILE *stream) {
+static void report_verified(const Qas *qas, int claims, int earlier_errors, FILE *stream) {
+    if (qas->diagnostics.error_count == earlier_errors)
+        fprintf(stream, "No counterexample to %d claims in %d samples each; that is evidence, not proof.\n",
+                claims, CLAIM_SAMPLES);
+}
+
+static void check_model(Qas *qas, QasCheckOptions options, FILE *stream) {
+    int errors = qas->diagnostics.error_count;
+    if (!model_check(&qas->model))
+        return;
+    report_signature(&qas->model, stream);
+    if (options.explains)
+        report_explanation(&qas->model, stream);
+    if (options.verifies)
+        report_verified(qas, model_verify(&qas->model), errors, stream);
+}
+
+bool qas_check(Qas *qas, const char *path, QasCheckOptions options, FILE *stream) {
     Program *program = &qas->model.program;
-    if (!program_load(program, path) || (model && !model_select(&qas->model, model)))
+    if (!program_load(program, path) || (options.model && !model_select(&qas->model, options.model)))
         return false;
     check_definitions(program);
+    if (options.verifies && !program->models.count && !qas->diagnostics.error_count)
+        report_verified(qas, spaces_verify(program), 0, stream);
     for (int i = 0; i < program->models.count; i++) {
-        if (model && qas->model.declaration != program->models.items[i])
+        if (options.model && qas->model.declaration != program->models.items[i])
             continue;
         qas->model.declaration = program->models.items[i];
-        if (model_check(&qas->model))
-            report_signature(&qas->model, stream);
+        check_model(qas, options, stream);
     }
     return qas->diagnostics.error_count == 0;
 }
@@ -106,12 +126,13 @@ void qas_show(Qas *qas, bool as_json, FILE *stream) {
 
 bool qas_predict(Qas *qas, QasTable inputs, QasPredictOptions options) {
     Output output = {0};
-    RowOptions rows = row_options(inputs);
-    rows.extra = strings_of(options.kept);
-    return commit_if(
-        output_open(&output, options.output, &qas->diagnostics) &&
-            model_predict(&qas->model, rows, options.prefix ? options.prefix : "", output.stream),
-        &output);
+    PredictOptions all = {row_options(inputs),        options.prefix ? options.prefix : "",
+                          options.adds_probabilities, options.gives_atoms,
+                          options.sample_count,       options.seed};
+    all.input.extra = strings_of(options.kept);
+    return commit_if(output_open(&output, options.output, &qas->diagnostics) &&
+                         model_predict(&qas->model, &all, output.stream),
+                     &output);
 }
 
 bool qas_evaluate(Qas *qas, QasTable test, bool as_json, FILE *stream) {

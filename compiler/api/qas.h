@@ -26,8 +26,14 @@ void qas_free(Qas *qas);
 /* Prints what has been recorded since the last report. */
 void qas_report(Qas *qas, FILE *stream);
 
-/* Checks everything in a source file, and lists its models on `stream`. `model` may name one, or be NULL. */
-bool qas_check(Qas *qas, const char *path, const char *model, FILE *stream);
+typedef struct QasCheckOptions {
+    const char *model; /* or NULL for all */
+    bool explains;     /* prints each model's stages, its guarantee and what that assumes */
+    bool verifies;     /* tries to refute the declared facts on samples */
+} QasCheckOptions;
+
+/* Checks everything in a source file, and lists its models on `stream`. */
+bool qas_check(Qas *qas, const char *path, QasCheckOptions options, FILE *stream);
 /* Evaluates an expression, with the definitions at `path` if that is not NULL, and prints it as JSON. */
 bool qas_calculate(Qas *qas, const char *path, const char *expression, FILE *stream);
 
@@ -70,9 +76,14 @@ void qas_print_errors(Qas *qas, FILE *stream);
 void qas_show(Qas *qas, bool as_json, FILE *stream);
 
 typedef struct QasPredictOptions {
-    const char *output; /* or NULL for standard output */
-    QasNames kept;      /* input columns to copy in front */
-    const char *prefix; /* for the names of the other columns, or NULL */
+    const char *output;      /* or NULL for standard output */
+    QasNames kept;           /* input columns to copy in front */
+    const char *prefix;      /* for the names of the other columns, or NULL */
+    bool adds_probabilities; /* a column for each label */
+    /* In place of one point, for a `random` or finite target; at most one of the two: */
+    bool gives_atoms;
+    int sample_count;
+    uint64_t seed;
 } QasPredictOptions;
 
 bool qas_predict(Qas *qas, QasTable inputs, QasPredictOptions options);

@@ -66,12 +66,14 @@ static int take_whole_number(const Call *call, Option option, long long least, l
     return GO_ON;
 }
 
-static int take_fitting_options(Call *call) {
-    long long seed = 0, steps = 0, threads = 0;
+static int take_numbers(Call *call) {
+    long long seed = 0, steps = 0, threads = 0, samples = 0;
     if (take_whole_number(call, OPTION_SEED, 0, LLONG_MAX, &seed) != GO_ON ||
         take_whole_number(call, OPTION_STEPS, 1, INT_MAX, &steps) != GO_ON ||
-        take_whole_number(call, OPTION_THREADS, 1, INT_MAX, &threads) != GO_ON)
+        take_whole_number(call, OPTION_THREADS, 1, INT_MAX, &threads) != GO_ON ||
+        take_whole_number(call, OPTION_SAMPLES, 1, INT_MAX, &samples) != GO_ON)
         return EXIT_WRONG_CALL;
+    call->sample_count = (int)samples;
     const char *time = call->options[OPTION_TIME];
     char *end = NULL;
     call->fitting = (QasFitOptions){.seed = (uint64_t)seed,
@@ -145,7 +147,7 @@ int call_parse(Call *call, const Command *command, int count, char **words) {
     for (Option option = 0; option < OPTION_COUNT; option++)
         if (command->required & 1U << option && !call->options[option])
             return call_refuse(call, "--%s is missing: %s", options[option].name, options[option].help);
-    return take_fitting_options(call);
+    return take_numbers(call);
 }
 
 void call_free(Call *call) {

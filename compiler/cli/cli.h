@@ -10,7 +10,9 @@ enum { EXIT_DONE = 0, EXIT_FAULT = 1, EXIT_WRONG_CALL = 2 };
 #define OPTIONS(OPTION)                                                                                      \
     OPTION(OUTPUT, "output", "PATH", "where to write (also -o)")                                             \
     OPTION(MODEL, "model", "NAME", "which model, if the file has several")                                   \
-    OPTION(SEED, "seed", "N", "for the random choices of fitting (default 0)")                               \
+    OPTION(EXPLAIN, "explain", NULL, "print the stages, the guarantee and what it assumes")                  \
+    OPTION(VERIFY, "verify", NULL, "try to refute the declared facts on samples")                            \
+    OPTION(SEED, "seed", "N", "for random choices (default 0)")                                              \
     OPTION(STEPS, "steps", "N", "train for exactly this many steps")                                         \
     OPTION(TIME, "time", "SECONDS", "cut the fit short to end in about this time")                           \
     OPTION(THREADS, "threads", "N", "use at most this many; the result is the same")                         \
@@ -18,6 +20,9 @@ enum { EXIT_DONE = 0, EXIT_FAULT = 1, EXIT_WRONG_CALL = 2 };
     OPTION(SKIP_BAD_ROWS, "skip-bad-rows", NULL, "warn of bad rows and go on without them")                  \
     OPTION(KEEP, "keep", "COLUMN", "copy an input column, such as an id; may be repeated")                   \
     OPTION(PREFIX, "prefix", "TEXT", "put this before the names of the predicted columns")                   \
+    OPTION(PROBABILITIES, "probabilities", NULL, "add a column for each label's probability")                \
+    OPTION(ATOMS, "atoms", NULL, "list each row's atoms and weights, in place of one point")                 \
+    OPTION(SAMPLES, "samples", "N", "draw this many points for each row")                                    \
     OPTION(JSON, "json", NULL, "print JSON")                                                                 \
     OPTION(NAME, "name", "NAME", "of the library and its functions (default: the model's)")                  \
     OPTION(CPU, "cpu", "CPU", "only for native, baseline, avx2 or avx512 (default: all)")
@@ -43,6 +48,7 @@ typedef struct Call {
     const char *options[OPTION_COUNT]; /* NULL if not given; a switch has its own name */
     QasNames kept, columns;
     QasFitOptions fitting;
+    int sample_count;
 } Call;
 
 struct Command {

@@ -1,7 +1,15 @@
 #include "cli/cli.h"
 
 static int run(Qas *qas, const Call *call) {
-    QasPredictOptions options = {call->options[OPTION_OUTPUT], call->kept, call->options[OPTION_PREFIX]};
+    QasPredictOptions options = {call->options[OPTION_OUTPUT],
+                                 call->kept,
+                                 call->options[OPTION_PREFIX],
+                                 call->options[OPTION_PROBABILITIES] != NULL,
+                                 call->options[OPTION_ATOMS] != NULL,
+                                 call->sample_count,
+                                 call->fitting.seed};
+    if (options.adds_probabilities + options.gives_atoms + (options.sample_count > 0) > 1)
+        return call_refuse(call, "give only one of --probabilities, --atoms and --samples");
     return exit_status(qas_load(qas, call->operands[0]) &&
                        qas_predict(qas, call_table(call, call->operands[1]), options));
 }
@@ -11,6 +19,7 @@ const Command predict_command = {"predict",
                                  "Predict a row for each row of a table",
                                  2,
                                  2,
-                                 ACCEPTS(OUTPUT) | ACCEPTS(KEEP) | ACCEPTS(PREFIX) | ACCEPTS_TABLE,
+                                 ACCEPTS(OUTPUT) | ACCEPTS(KEEP) | ACCEPTS(PREFIX) | ACCEPTS(PROBABILITIES) |
+                                     ACCEPTS(ATOMS) | ACCEPTS(SAMPLES) | ACCEPTS(SEED) | ACCEPTS_TABLE,
                                  0,
                                  run};

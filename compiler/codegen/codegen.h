@@ -50,7 +50,8 @@ typedef struct Bytes {
 typedef struct LibrarySource {
     const char *name;
     const char *description;
-    size_t output_size;
+    size_t output_size, atom_count, label_count; /* see runtime/library.h */
+    Bytes labels;
     /* An entry with no function is left out. Entries may share a kernel or a block. */
     KernelSource kernels[CPU_COUNT][ENTRY_COUNT];
     Bytes fixed[CPU_COUNT][ENTRY_COUNT];

@@ -50,6 +50,12 @@ static LLVMValueRef declare_kernel(LLVMModuleRef module, const char *symbol) {
     return kernel;
 }
 
+static bool entry_applies(const LibrarySource *source, const char *entry) {
+    if (strcmp(entry, "measure") == 0 || strcmp(entry, "sample") == 0)
+        return source->atom_count > 0;
+    return strcmp(entry, "index") != 0 || source->label_count > 0;
+}
+
 /* Defines what runtime/library.h declares. */
 static LLVMMemoryBufferRef entry_object(Arena *arena, const LibrarySource *source, Slot *slots,
                                         size_t work_bytes) {
@@ -65,6 +71,10 @@ static LLVMMemoryBufferRef entry_object(Arena *arena, const LibrarySource *sourc
     add_constant(module, "qas_entries", LLVMConstArray2(pointer, entries, COUNT_OF(entries)));
     add_constant(module, "qas_work_bytes", LLVMConstInt(size, work_bytes, false));
     add_constant(module, "qas_output_size", LLVMConstInt(size, source->output_size, false));
+    add_constant(module, "qas_atom_count", LLVMConstInt(size, source->atom_count, false));
+    add_constant(module, "qas_label_count", LLVMConstInt(size, source->label_count, false));
+    add_constant(module, "qas_labels",
+                 LLVMConstStringInContext2(context, source->labels.data, source->labels.size, false));
     add_constant(module, "qas_description",
                  LLVMConstStringInContext2(context, source->description, strlen(source->description), false));
     module_add_runtime(module, "library");
@@ -74,7 +84,8 @@ static LLVMMemoryBufferRef entry_object(Arena *arena, const LibrarySource *sourc
          function = LLVMGetNextFunction(function)) {
         size_t length = 0;
         const char *name = LLVMGetValueName2(function, &length);
-        if (strncmp(name, placeholder, strlen(placeholder)) == 0 && !LLVMIsDeclaration(function)) {
+        if (strncmp(name, placeholder, strlen(placeholder)) == 0 && !LLVMIsDeclaration(function) &&
+            entry_applies(source, name + strlen(placeholder))) {
             name = arena_format(arena, "%s_%s", source->name, name + strlen(placeholder));
             LLVMSetValueName2(function, name, strlen(name));
         }
@@ -93,7 +104,7 @@ static void plan_slots(Arena *arena, const LibrarySource *source, Slot *slots) {
         slots[i].defines_kernel = kernel.function && !slots[i].symbol;
         if (slots[i].defines_kernel)
             slots[i].symbol =
-                arena_format(arena, "%s_%s_%s", source->name,
+                arena_format(arena, "%s_%s_%s_%s", source->name, kernel.function->name,
                              kernel.schedule == SCHEDULE_BATCH ? "batch" : "row", kernel.machine->name);
     }
 }
@@ -165,6 +176,7 @@ bool library_link(const LibrarySource *source, const char *path, size_t *work_by
         if (objects[i])
             objects[count++] = objects[i];
     }
+    *work_bytes += source->atom_count ? SAMPLE_BYTES(source->atom_count, source->output_size) : 0;
     objects[count++] = entry_object(&arena, source, slots, *work_bytes);
     bool is_linked = run_linker(&arena, source->name, path, objects, count, diagnostics);
     for (int i = 0; i < count; i++)

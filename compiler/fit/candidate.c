@@ -1,5 +1,6 @@
 #include "fit/candidate.h"
 
+#include "ir/rewrite.h"
 #include "support/writer.h"
 
 static bool plan_states(Model *model, Candidate *candidate) {
@@ -38,13 +39,26 @@ static Nodes computed_starts(Arena *arena, Candidate *candidate) {
     return starts;
 }
 
-/* Which derived values depend on what is trained: those for which the gradient has a total. */
-static const bool *trained_derived(Arena *arena, Batched batched) {
-    int count = batched.prepare->body->yields.count, first = batched.rows->roles.count - count;
+/* Which derived values the loss has a gradient in. Those that only the errors use are marked as fixed, since
+ * they may come from an iteration that has no derivative. */
+static const bool *settle_trained(Arena *arena, Batched batched) {
+    const Region *body = batched.rows->body;
+    const bool *is_needed = ir_needed_by(arena, batched.rows, (Nodes){body->yields.items, 1, 0});
+    int count = batched.prepare->body->yields.count, first = body->parameters.count - count;
     bool *is_trained = ARENA_ARRAY(arena, bool, count);
-    for (int i = 0; i < count; i++)
-        is_trained[i] = batched.rows->roles.items[first + i] == ROLE_TRAINED;
+    for (int i = 0; i < count; i++) {
+        Role *role = &batched.rows->roles.items[first + i];
+        is_trained[i] = *role == ROLE_TRAINED && is_needed[body->parameters.items[first + i]->id];
+        *role = is_trained[i] ? ROLE_TRAINED : ROLE_FIXED;
+    }
     return is_trained;
+}
+
+static const IrFunction *without_first_output(Arena *arena, const IrFunction *function) {
+    Builder builder = builder_begin(arena, function->name);
+    Rewriter rewriter = rewriter_new(&builder, function);
+    Nodes outputs = rewrite_region(&rewriter, function->body, rewrite_signature(&builder, function));
+    return builder_finish(&builder, (Nodes){outputs.items + 1, outputs.count - 1, 0});
 }
 
 Candidate *candidate_new(Model *model, const Trace *trace) {
@@ -58,19 +72,33 @@ Candidate *candidate_new(Model *model, const Trace *trace) {
                                           candidate->setup_outputs);
     functions[PART_STARTS] =
         trace_extract(trace, "starts", (Nodes){0}, trace->state_count, computed_starts(arena, candidate));
-    const IrFunction *judge =
-        trace_extract(trace, "loss", NODES(trace->features, trace->label), trace->tensors.count,
-                      NODES(trace->loss, trace->errors, trace->trivial_errors));
+    const IrFunction *judge = trace_extract(
+        trace, "loss", NODES(trace->features, trace->label, trace->evaluator->progress), trace->tensors.count,
+        NODES(trace->loss, trace->criterion, trace->errors, trace->trivial_errors));
     if (!functions[PART_SETUP] || !functions[PART_STARTS] || !judge)
         return NULL;
 
     Batched batched = pass_batch(arena, judge, PACKING_NONE);
+    const bool *is_trained = settle_trained(arena, batched);
     functions[PART_PREPARE] = batched.prepare;
-    functions[PART_EVALUATE] = batched.rows;
+    functions[PART_EVALUATE] = without_first_output(arena, batched.rows);
     functions[PART_GRADIENT] = pass_gradient(arena, batched.rows, model->diagnostics);
-    functions[PART_PULLBACK] =
-        pass_pullback(arena, batched.prepare, trained_derived(arena, batched), model->diagnostics);
+    functions[PART_PULLBACK] = pass_pullback(arena, batched.prepare, is_trained, model->diagnostics);
     return functions[PART_GRADIENT] && functions[PART_PULLBACK] ? candidate : NULL;
+}
+
+Candidates candidates_new(Model *model) {
+    Candidates candidates = {0};
+    model->trace = model_trace(model, 0, true);
+    bool is_single = model->trace && model->trace->signature.precision != PRECISION_DOUBLE;
+    for (int plan = 0; model->trace && plan < model->trace->signature.plans.count; plan++) {
+        Candidate *candidate =
+            candidate_new(model, plan == 0 && is_single ? model->trace : model_trace(model, plan, is_single));
+        if (!candidate)
+            return (Candidates){0};
+        VECTOR_PUSH(&model->arena, &candidates, candidate);
+    }
+    return candidates;
 }
 
 static KernelSource part_source(Arena *arena, const Candidate *candidate, Part part) {

@@ -10,9 +10,11 @@ typedef enum Part {
     PART_STARTS,   /* (| states) -> where the trained tensors start, for those that do not start at a constant
                     */
     PART_PREPARE,  /* (| tensors) -> derived values */
-    PART_GRADIENT, /* (features, label | derived) -> loss; totals its gradient in the derived values */
+    PART_GRADIENT, /* (features, label, progress | derived) -> loss; totals its gradient in the derived values
+                    */
     PART_PULLBACK, /* (| tensors, those totals) -> the gradient in the trained tensors */
-    PART_EVALUATE, /* (features, label | derived) -> loss, errors, the trivial predictor's errors */
+    PART_EVALUATE, /* (features, label, progress | derived) -> criterion, errors, the trivial predictor's
+                      errors */
     PART_COUNT,
 } Part;
 
@@ -31,6 +33,11 @@ typedef struct Candidate {
 
 /* Lowers and differentiates, and so finds every error that needs no data. NULL after one. */
 Candidate *candidate_new(Model *model, const Trace *trace);
+
+typedef VECTOR(Candidate *) Candidates;
+
+/* One for each plan, or none after an error. The model gets the first one's trace. */
+Candidates candidates_new(Model *model);
 
 typedef struct KernelCache {
     Strings texts; /* of the functions */

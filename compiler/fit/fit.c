@@ -1,5 +1,6 @@
 #include "fit/fit.h"
 
+#include "fit/claims.h"
 #include "fit/race.h"
 #include "fit/soap.h"
 #include "model/errors.h"
@@ -14,8 +15,6 @@ enum {
     MEASURING_PARTS = 1 << PART_SETUP | 1 << PART_PREPARE | 1 << PART_EVALUATE
 };
 
-typedef VECTOR(Candidate *) Candidates;
-
 typedef struct Fitting {
     Model *model;
     const FitOptions *options;
@@ -23,31 +22,13 @@ typedef struct Fitting {
     double start;
     Dataset dataset;
     Split split;
+    Fold all_rows;
     KernelCache cache;
     Race race;
     const Trial *winner;
     Candidate *candidate; /* the winner's, in the precision that it needs */
     double tolerance;
 } Fitting;
-
-/* None after an error. */
-static Candidates candidates_new(Model *model) {
-    Candidates candidates = {0};
-    model->trace = model_trace(model, 0, true);
-    bool is_single = model->trace && model->trace->signature.precision != PRECISION_DOUBLE;
-    for (int plan = 0; model->trace && plan < model->trace->signature.plans.count; plan++) {
-        Candidate *candidate =
-            candidate_new(model, plan == 0 && is_single ? model->trace : model_trace(model, plan, is_single));
-        if (!candidate)
-            return (Candidates){0};
-        VECTOR_PUSH(&model->arena, &candidates, candidate);
-    }
-    return candidates;
-}
-
-bool model_check(Model *model) {
-    return candidates_new(model).count > 0;
-}
 
 static void report_progress(void *context, double share) {
     const Fitting *fitting = context;
@@ -67,6 +48,10 @@ static double deadline_at(const Fitting *fitting, double share) {
 static bool split_rows(Fitting *fitting) {
     Model *model = fitting->model;
     const Signature *signature = &model->trace->signature;
+    int count = fitting->dataset.rows.count;
+    fitting->all_rows = (Fold){.training = ARENA_ARRAY(&model->arena, int, count), .training_count = count};
+    for (int row = 0; row < count; row++)
+        fitting->all_rows.training[row] = row;
     if (signature->split.method == SPLIT_BY_TIME)
         return split_by_time(&fitting->split, &model->arena, &fitting->dataset.rows, FOLD_COUNT,
                              signature->split.gap, model->diagnostics);
@@ -82,6 +67,13 @@ static bool features_are_finite(const Fitting *fitting, const Candidate *candida
         diagnostic_file_error(fitting->model->diagnostics, rows->file, 0,
                               "the feature map gives NaN or infinity for some of these rows");
     return row < 0;
+}
+
+static bool rows_bear_out_claims(Fitting *fitting, const Candidate *candidate) {
+    return !trace_has_row_claims(candidate->trace) ||
+           claims_test_on_rows(
+               candidate->trace, &fitting->dataset,
+               setup_new(&fitting->model->arena, candidate, &fitting->dataset, &fitting->all_rows).states);
 }
 
 static bool enter_race(Fitting *fitting, Candidates candidates) {
@@ -110,17 +102,6 @@ static bool enter_race(Fitting *fitting, Candidates candidates) {
     return true;
 }
 
-static size_t error_width(const Fitting *fitting) {
-    return 1 + (size_t)model_side(fitting->model, SIDE_TARGET)->count;
-}
-
-static double mean_of(const double *values, size_t count, size_t stride) {
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += values[i * stride];
-    return sum / (double)count;
-}
-
 /* Runs the winner's first fold again in double precision. How far its errors move tells whether single
  * precision is enough, and how closely two processors can be expected to agree. */
 static bool choose_precision(Fitting *fitting) {
@@ -128,9 +109,11 @@ static bool choose_precision(Fitting *fitting) {
     Model *model = fitting->model;
     const Trial *winner = fitting->winner;
     const Trace *trace = winner->entrant->candidate->trace;
-    size_t rows = (size_t)fitting->split.folds[0].held_out_count, width = error_width(fitting);
+    size_t rows = (size_t)fitting->split.folds[0].held_out_count,
+           width = (size_t)type_elements(trace->errors->type);
     fitting->candidate = (Candidate *)winner->entrant->candidate;
-    fitting->tolerance = double_rounding * mean_of(winner->measured[0].trivial_errors, rows, width);
+    fitting->tolerance = double_rounding * mean_of(winner->measured[0].trivial_errors, rows,
+                                                   (size_t)type_elements(trace->trivial_errors->type));
     if (!trace->is_single)
         return true;
 
@@ -153,15 +136,18 @@ static bool choose_precision(Fitting *fitting) {
 
 static json_t *summarise_held_out(const Fitting *fitting, bool is_trivial) {
     const Trial *winner = fitting->winner;
+    const Trace *trace = fitting->model->trace;
+    size_t width = (size_t)type_elements((is_trivial ? trace->trivial_errors : trace->errors)->type);
     Arena arena = {0};
     VECTOR(double) errors = {0};
     for (int fold = 0; fold < winner->fold_count; fold++)
-        for (size_t i = 0; i < (size_t)fitting->split.folds[fold].held_out_count * error_width(fitting); i++)
+        for (size_t i = 0; i < (size_t)fitting->split.folds[fold].held_out_count * width; i++)
             VECTOR_PUSH(
                 &arena, &errors,
                 (is_trivial ? winner->measured[fold].trivial_errors : winner->measured[fold].errors)[i]);
-    json_t *summary = errors_summarise(model_side(fitting->model, SIDE_TARGET), errors.items,
-                                       (size_t)errors.count / error_width(fitting));
+    json_t *summary = errors_summarise(model_side(fitting->model, SIDE_TARGET),
+                                       is_trivial ? (Strings){0} : trace->score_names, errors.items,
+                                       (size_t)errors.count / width);
     arena_free(&arena);
     return summary;
 }
@@ -180,12 +166,8 @@ static int final_steps(const Fitting *fitting) {
 
 static void refit(Fitting *fitting) {
     Model *model = fitting->model;
-    Fold all = {.training = ARENA_ARRAY(&model->arena, int, fitting->dataset.rows.count),
-                .training_count = fitting->dataset.rows.count};
-    for (int row = 0; row < all.training_count; row++)
-        all.training[row] = row;
     candidates_compile(&model->arena, &fitting->cache, &fitting->candidate, 1, ALL_PARTS);
-    Setup setup = setup_new(&model->arena, fitting->candidate, &fitting->dataset, &all);
+    Setup setup = setup_new(&model->arena, fitting->candidate, &fitting->dataset, &fitting->all_rows);
     Training training = {final_steps(fitting),
                          fitting->winner->weight_decay,
                          random_keyed(fitting->race.random, FOLD_COUNT),
@@ -195,7 +177,7 @@ static void refit(Fitting *fitting) {
     model->trace = (Trace *)fitting->candidate->trace;
     model->tensors = train(&model->arena, fitting->candidate, &setup, &training);
     model->fitting = json_pack(
-        "{s:{s:i, s:i, s:f, s:I}, s:o, s:o, s:o}", "training", "rows", all.training_count, "steps",
+        "{s:{s:i, s:i, s:f, s:I}, s:o, s:o, s:o}", "training", "rows", fitting->dataset.rows.count, "steps",
         training.steps, "weight_decay", training.weight_decay, "seed", (json_int_t)fitting->options->seed,
         "held_out", summarise_held_out(fitting, false), "trivial", summarise_held_out(fitting, true),
         "tolerance", json_from_number(fitting->tolerance));
@@ -232,7 +214,8 @@ static bool run_fitting(Fitting *fitting) {
     begin_phase(fitting, "compiling");
     Candidates candidates = candidates_new(model);
     candidates_compile(&model->arena, &fitting->cache, candidates.items, candidates.count, ALL_PARTS);
-    if (!candidates.count || !enter_race(fitting, candidates))
+    if (!candidates.count || !rows_bear_out_claims(fitting, candidates.items[0]) ||
+        !enter_race(fitting, candidates))
         return false;
     begin_phase(fitting, "choosing");
     fitting->winner = race_run(&fitting->race);

@@ -14,8 +14,7 @@ typedef struct FitOptions {
     void *context;
 } FitOptions;
 
-/* Finds every error in the selected model that needs no data, and gives it a trace. */
-bool model_check(Model *model);
+/* The model must have passed `model_check`. */
 bool model_fit(Model *model, const FitOptions *options);
 
 #endif

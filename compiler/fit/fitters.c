@@ -1,5 +1,7 @@
 #include "fit/fitters.h"
 
+#include <cblas.h>
+#include <lapacke.h>
 #include <math.h>
 #include <string.h>
 
@@ -42,31 +44,125 @@ static double squared_distance(const double *a, const double *b, size_t size) {
     return sum;
 }
 
+static void fit_largest(const Sample *inputs, double *largest, size_t size) {
+    memcpy(largest, sample_row(inputs, 0), size * sizeof(double));
+    for (int i = 1; i < inputs->count; i++)
+        for (size_t j = 0; j < size; j++)
+            largest[j] = fmax(largest[j], sample_row(inputs, i)[j]);
+}
+
+static int nearest_row(const Sample *keys, const double *point) {
+    int nearest = 0;
+    double least = INFINITY;
+    for (int i = 0; i < keys->count; i++) {
+        double gap = squared_distance(sample_row(keys, i), point, keys->width);
+        if (gap < least)
+            least = gap, nearest = i;
+    }
+    return nearest;
+}
+
 /* The row nearest the keys' mean, and then always the one farthest from those already taken. */
-static void fit_farthest(const Sample *inputs, double *picked, size_t size) {
-    const Sample *keys = &inputs[0], *values = &inputs[1];
-    Arena arena = {0};
-    double *mean = ARENA_ARRAY(&arena, double, keys->width), *gaps = ARENA_ARRAY(&arena, double, keys->count);
+static int *farthest_positions(Arena *arena, const Sample *keys, size_t count) {
+    double *mean = ARENA_ARRAY(arena, double, keys->width), *gaps = ARENA_ARRAY(arena, double, keys->count);
+    int *picked = ARENA_ARRAY(arena, int, count);
     fit_mean(keys, mean, keys->width);
-    for (int i = 0; i < keys->count; i++)
-        gaps[i] = -squared_distance(sample_row(keys, i), mean, keys->width);
-    for (size_t taken = 0; taken < size; taken += values->width) {
-        int next = 0;
-        for (int i = 1; i < keys->count; i++)
-            next = gaps[i] > gaps[next] ? i : next;
-        memcpy(picked + taken, sample_row(values, next), values->width * sizeof(double));
+    picked[0] = nearest_row(keys, mean);
+    for (size_t taken = 1; taken < count; taken++) {
         for (int i = 0; i < keys->count; i++) {
-            double gap = squared_distance(sample_row(keys, i), sample_row(keys, next), keys->width);
-            gaps[i] = taken ? MIN(gaps[i], gap) : gap;
+            double gap =
+                squared_distance(sample_row(keys, i), sample_row(keys, picked[taken - 1]), keys->width);
+            gaps[i] = taken > 1 ? MIN(gaps[i], gap) : gap;
+            picked[taken] = gaps[i] > gaps[picked[taken]] ? i : picked[taken];
         }
     }
+    return picked;
+}
+
+static void copy_rows(const Sample *values, const int *positions, double *rows, size_t size) {
+    for (size_t i = 0; i < size / values->width; i++)
+        memcpy(rows + i * values->width, sample_row(values, positions[i]), values->width * sizeof(double));
+}
+
+static void fit_farthest(const Sample *inputs, double *picked, size_t size) {
+    Arena arena = {0};
+    copy_rows(&inputs[1], farthest_positions(&arena, inputs, size / inputs[1].width), picked, size);
+    arena_free(&arena);
+}
+
+/* One round of Lloyd's method, on at most a few thousand evenly spaced rows. */
+static void move_to_cluster_means(const Sample *keys, const Sample *middles, double *values) {
+    enum { MOST_ROWS = 8192 };
+    Arena arena = {0};
+    double *sums = ARENA_ARRAY(&arena, double, (size_t)middles->count * keys->width);
+    int *members = ARENA_ARRAY(&arena, int, middles->count);
+    for (int i = 0; i < keys->count; i += 1 + keys->count / MOST_ROWS) {
+        int cluster = nearest_row(middles, sample_row(keys, i));
+        members[cluster]++;
+        for (size_t j = 0; j < keys->width; j++)
+            sums[(size_t)cluster * keys->width + j] += sample_row(keys, i)[j];
+    }
+    for (size_t j = 0; j < (size_t)middles->count * keys->width; j++)
+        values[j] = members[j / keys->width] ? sums[j] / members[j / keys->width] : values[j];
+    arena_free(&arena);
+}
+
+/* The rows nearest to the means of clusters that start at the farthest rows. */
+static void fit_typical(const Sample *inputs, double *picked, size_t size) {
+    enum { ROUNDS = 25 };
+    Arena arena = {0};
+    size_t count = size / inputs[1].width;
+    int *positions = farthest_positions(&arena, inputs, count);
+    double *means = ARENA_ARRAY(&arena, double, count * inputs->width);
+    copy_rows(inputs, positions, means, count * inputs->width);
+    int *clusters = ARENA_ARRAY(&arena, int, count);
+    for (size_t i = 0; i < count; i++)
+        clusters[i] = (int)i;
+    Sample middles = {means, inputs->width, clusters, (int)count};
+    for (int round = 0; round < ROUNDS; round++)
+        move_to_cluster_means(inputs, &middles, means);
+    for (size_t i = 0; i < count; i++)
+        positions[i] = nearest_row(inputs, sample_row(&middles, (int)i));
+    copy_rows(&inputs[1], positions, picked, size);
+    arena_free(&arena);
+}
+
+/* Copies of the first row whose key is largest. */
+static void fit_largest_key(const Sample *inputs, double *picked, size_t size) {
+    int best = 0;
+    for (int i = 1; i < inputs->count; i++)
+        best = *sample_row(inputs, i) > *sample_row(inputs, best) ? i : best;
+    for (size_t at = 0; at < size; at += inputs[1].width)
+        copy_rows(&inputs[1], &best, picked + at, inputs[1].width);
+}
+
+/* The principal axes, the widest first. Any beyond the data's own dimension are zero. */
+static void fit_axes(const Sample *inputs, double *axes, size_t size) {
+    Arena arena = {0};
+    size_t width = inputs->width;
+    double *mean = ARENA_ARRAY(&arena, double, width), *centred = ARENA_ARRAY(&arena, double, width);
+    double *scatter = ARENA_ARRAY(&arena, double, width *width),
+           *variances = ARENA_ARRAY(&arena, double, width);
+    fit_mean(inputs, mean, width);
+    for (int i = 0; i < inputs->count; i++) {
+        for (size_t j = 0; j < width; j++)
+            centred[j] = sample_row(inputs, i)[j] - mean[j];
+        cblas_dsyr(CblasColMajor, CblasUpper, (int)width, 1, centred, 1, scatter, (int)width);
+    }
+    bool is_solved =
+        LAPACKE_dsyev(LAPACK_COL_MAJOR, 'V', 'U', (int)width, scatter, (int)width, variances) == 0;
+    for (size_t i = 0; i < size; i++)
+        axes[i] = !is_solved          ? NAN
+                  : i / width < width ? scatter[(width - 1 - i / width) * width + i % width]
+                                      : 0;
     arena_free(&arena);
 }
 
 static const Fitter fitters[] = {
-    {"mean", 1, false, fit_mean},
-    {"spread", 1, false, fit_spread},
-    {"farthest", 2, true, fit_farthest},
+    {"mean", 1, false, fit_mean},       {"spread", 1, false, fit_spread},
+    {"largest", 1, false, fit_largest}, {"farthest", 2, true, fit_farthest},
+    {"typical", 2, true, fit_typical},  {"largest_key", 2, true, fit_largest_key},
+    {"axes", 1, true, fit_axes},
 };
 
 const Fitter *fitter_for(const TensorPlan *state, Diagnostics *diagnostics) {

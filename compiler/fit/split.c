@@ -3,7 +3,7 @@
 #include "data/labels.h"
 #include "data/text.h"
 #include "data/timestamp.h"
-#include "fit/random.h"
+#include "support/random.h"
 
 #include <assert.h>
 #include <stdlib.h>

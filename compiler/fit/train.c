@@ -99,14 +99,16 @@ static Soap **optimisers_new(Arena *arena, const Trace *trace) {
 }
 
 /* The gradient is a sum over the batch, not a mean; the optimiser does not depend on its scale. */
-static bool find_gradient(const Workspace *space, int rows, void *gradient) {
-    double losses[BATCH_ROWS];
+static bool find_gradient(const Workspace *space, int rows, double share, void *gradient) {
+    double losses[BATCH_ROWS], progress[BATCH_ROWS];
+    for (int row = 0; row < rows; row++)
+        progress[row] = share;
     char *totals = memset(space->tensors + space->tensor_bytes, 0, space->total_bytes);
     if (run_once(space, PART_PREPARE, space->derived))
         return false;
-    space->candidate->kernels[PART_GRADIENT]->run((size_t)rows,
-                                                  (void *[]){space->features, space->labels, losses},
-                                                  space->derived, totals, NULL, space->work);
+    space->candidate->kernels[PART_GRADIENT]->run(
+        (size_t)rows, (void *[]){space->features, space->labels, progress, losses}, space->derived, totals,
+        NULL, space->work);
     return !run_once(space, PART_PULLBACK, gradient);
 }
 
@@ -132,7 +134,7 @@ void *train(Arena *arena, const Candidate *candidate, const Setup *setup, Traini
         share = fmin(1, fmax((step + 0.5) / training->steps, time_share));
         double rate = peak_rate * fmin(share / warm_up_share, (1 - share) / (1 - warm_up_share));
         take_batch(&space, &batches);
-        if (find_gradient(&space, batches.size, gradient + tensor_offset(trace, trace->state_count)))
+        if (find_gradient(&space, batches.size, share, gradient + tensor_offset(trace, trace->state_count)))
             for (int t = trace->state_count; t < trace->tensors.count; t++)
                 soap_step(optimisers[t], tensor_in(trace, space.tensors, t), tensor_in(trace, gradient, t),
                           rate, training->weight_decay * trace->tensors.items[t].decay);
@@ -162,7 +164,8 @@ Measurements measure(Arena *arena, const Candidate *candidate, const Setup *setu
     for (int i = 0; i < fold->held_out_count; i++)
         take_row(&space, i, fold->held_out[i]);
     bool has_failed = run_once(&space, PART_PREPARE, space.derived);
-    void *columns[] = {space.features, space.labels, found.losses, found.errors, found.trivial_errors};
+    void *columns[] = {space.features, space.labels, ARENA_ARRAY(&scratch, double, rows),
+                       found.losses,   found.errors, found.trivial_errors};
     candidate->kernels[PART_EVALUATE]->run(rows, columns, space.derived, NULL, NULL, space.work);
     make_failures_infinite(found.losses, rows, has_failed);
     make_failures_infinite(found.errors, errors, has_failed);

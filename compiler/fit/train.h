@@ -5,7 +5,7 @@
 
 #include "fit/candidate.h"
 #include "fit/dataset.h"
-#include "fit/random.h"
+#include "support/random.h"
 
 /* The states fitted to a fold's training rows, and every row as training then sees it. */
 typedef struct Setup {

@@ -39,10 +39,14 @@ static bool is_users(Span span) {
     return span.source && !span.source->is_library;
 }
 
+Span evaluator_place(const Evaluator *ev, Span span) {
+    for (const Frame *frame = ev->context.frame; frame && !is_users(span); frame = frame->caller)
+        span = is_users(frame->call) ? frame->call : span;
+    return span;
+}
+
 Diagnostic *evaluator_error(Evaluator *ev, Span span, const char *format, ...) {
-    Span place = span;
-    for (const Frame *frame = ev->context.frame; frame && !is_users(place); frame = frame->caller)
-        place = is_users(frame->call) ? frame->call : place;
+    Span place = evaluator_place(ev, span);
     Diagnostic *error = diagnostic_error(ev->diagnostics, place, "%s", ARENA_VARARGS(ev->arena, format));
     if (span.source && span.source != place.source) {
         error->related = span;

@@ -32,6 +32,14 @@ typedef struct Reason {
     const char *stage;
 } Reason;
 
+/* Something that the library says holds, to be tested on samples. */
+typedef struct Claim {
+    Node *holds;
+    Strings witness_names;
+    Nodes witnesses;
+    Diagnostic error; /* if it does not */
+} Claim;
+
 typedef VECTOR(TensorPlan) TensorPlans;
 typedef VECTOR(Reason) Reasons;
 typedef struct Callee Callee;
@@ -62,6 +70,9 @@ typedef struct Evaluator {
     VECTOR(Callee *) callees;
     TensorPlans tensors;
     Reasons reasons;
+    Node *progress; /* the argument that tells how far training has come, if this is a model's trace */
+    VECTOR(Claim) claims;
+    Nodes draws;           /* the arguments that take random numbers */
     Nodes note_conditions; /* for `calc`, with their messages */
     Strings notes;
 } Evaluator;
@@ -72,6 +83,7 @@ Evaluator *evaluator_new(Arena *arena, Program *program, const char *trace_name)
 bool evaluator_try(Evaluator *ev, Span blame, void (*action)(Evaluator *, void *), void *argument);
 /* The error is placed at the innermost call that the user wrote. */
 Diagnostic *evaluator_error(Evaluator *ev, Span span, const char *format, ...) PRINTF_LIKE(3);
+Span evaluator_place(const Evaluator *ev, Span span);
 _Noreturn void evaluator_abandon(Evaluator *ev);
 #define FAIL(ev, span, ...) (evaluator_error(ev, span, __VA_ARGS__), evaluator_abandon(ev))
 /* Offers the nearest of `known`, or else lists them. */
@@ -119,6 +131,8 @@ Value object_new(Evaluator *ev, const Declaration *declaration, Arguments argume
 bool object_extends(const Object *object, const char *library_name);
 /* Of a record or an object. VALUE_NONE if there is no such member. */
 Value member_find(Evaluator *ev, Value owner, const char *name);
+/* The object, or the one that it extends, that has the member; its arguments count as members too. */
+const Object *member_owner(Value owner, const char *name);
 bool member_exists(Value owner, const char *name);
 Value member_get(Evaluator *ev, Value owner, const char *name, Span span);
 Value member_call(Evaluator *ev, Value owner, const char *name, Values arguments, Span span);

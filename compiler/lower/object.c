@@ -72,8 +72,7 @@ static const Binder *parameter_named(const Object *object, const char *name) {
     return NULL;
 }
 
-/* An object's arguments can be read as members too. */
-static const Object *member_owner(Value owner, const char *name) {
+const Object *member_owner(Value owner, const char *name) {
     const Object *object = owner.kind == VALUE_OBJECT ? owner.object : NULL;
     while (object && !declarations_find(object->declaration->object.members, name) &&
            !parameter_named(object, name))

@@ -21,6 +21,7 @@ typedef struct PrimitiveEntry {
     int count, variant;
 } PrimitiveEntry;
 
-extern const PrimitiveEntry array_primitives[], compile_time_primitives[], stage_primitives[];
+extern const PrimitiveEntry array_primitives[], compile_time_primitives[], stage_primitives[],
+    message_primitives[];
 
 #endif

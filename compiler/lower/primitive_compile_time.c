@@ -87,27 +87,41 @@ static Value record(const PrimitiveCall *call) {
     return value_record(ev->arena, fields, items);
 }
 
-static const char *optional_text(const PrimitiveCall *call, int position) {
-    const char *given = text_at(call, position);
-    return *given ? arena_string(&call->ev->diagnostics->arena, given) : NULL;
+static Value declared_by(const PrimitiveCall *call) {
+    const Object *owner = member_owner(call->arguments[0], text_at(call, 1));
+    return value_text(owner ? owner->declaration->name : "");
 }
 
-/* The library's own checks speak to the user, so they do not show the library's source. */
-static Value fault(const PrimitiveCall *call) {
-    enum { MESSAGE, AT, HELP, CODE, LABEL };
-    Span place = call->arguments[AT].origin;
-    Diagnostic *error =
-        evaluator_error(call->ev, place.source ? place : call->span, "%s", text_at(call, MESSAGE));
-    error->related = (Span){0};
-    error->help = optional_text(call, HELP);
-    error->code = optional_text(call, CODE);
-    error->label = optional_text(call, LABEL);
-    evaluator_abandon(call->ev);
+static bool has_users_part(Value value) {
+    for (int i = 0; (value.kind == VALUE_LIST || value.kind == VALUE_RECORD) && i < value.list.items.count;
+         i++)
+        if (has_users_part(value.list.items.items[i]))
+            return true;
+    if (value.kind != VALUE_OBJECT)
+        return false;
+    /* What it extends comes from its arguments or from its own file. */
+    for (const Scope *argument = value.object->scope; argument; argument = argument->outer)
+        if (has_users_part(argument->value))
+            return true;
+    return !value.object->declaration->span.source->is_library;
+}
+
+static Value is_users(const PrimitiveCall *call) {
+    return value_bool(has_users_part(call->arguments[0]));
 }
 
 const PrimitiveEntry compile_time_primitives[] = {
-    {"text", text, 1, 0},       {"matches", matches, 2, 0}, {"upto", upto, 1, 0},
-    {"kind_of", kind_of, 1, 0}, {"is_a", is_a, 2, 0},       {"has", has, 2, 0},
-    {"member", member, 2, 0},   {"names", names, 1, 0},     {"record", record, 2, 0},
-    {"fault", fault, 5, 0},     {"same", same, 2, 0},       {0},
+    {"text", text, 1, 0},
+    {"matches", matches, 2, 0},
+    {"upto", upto, 1, 0},
+    {"kind_of", kind_of, 1, 0},
+    {"is_a", is_a, 2, 0},
+    {"has", has, 2, 0},
+    {"member", member, 2, 0},
+    {"names", names, 1, 0},
+    {"record", record, 2, 0},
+    {"declared_by", declared_by, 2, 0},
+    {"is_users", is_users, 1, 0},
+    {"same", same, 2, 0},
+    {0},
 };

@@ -132,19 +132,27 @@ static Value call_extern(const PrimitiveCall *call) {
     return value_of_node(ev, ir_after(call->builder, results.items[0], check), CLASS_DOUBLE);
 }
 
-static Value note(const PrimitiveCall *call) {
-    Evaluator *ev = call->ev;
-    Node *condition = value_to_condition(ev, call->arguments[0], call->span);
-    if (condition->region == ev->trace.function->body) {
-        VECTOR_PUSH(ev->arena, &ev->note_conditions, condition);
-        VECTOR_PUSH(ev->arena, &ev->notes, value_to_text(ev, call->arguments[1], "`message`", call->span));
-    }
-    return call->arguments[0];
+static Value training_progress(const PrimitiveCall *call) {
+    if (!call->ev->progress || call->builder != &call->ev->trace)
+        FAIL(call->ev, call->span, "only a model's loss can know how far training has come");
+    return value_of_node(call->ev, call->ev->progress, CLASS_DOUBLE);
+}
+
+static Value discarding(const PrimitiveCall *call) {
+    int tensors = call->ev->tensors.count;
+    Value result = call_value(call->ev, call->arguments[0], (Arguments){.span = call->span});
+    call->ev->tensors.count = tensors;
+    return result;
 }
 
 const PrimitiveEntry stage_primitives[] = {
-    {"within", within, 3, 0},    {"param", param, 4, 0},
-    {"state", state, 4, 0},      {"pullback", pullback, 3, 0},
-    {"switch", switch_on, 3, 0}, {"extern", call_extern, 5, 0},
-    {"note", note, 2, 0},        {0},
+    {"within", within, 3, 0},
+    {"param", param, 4, 0},
+    {"state", state, 4, 0},
+    {"pullback", pullback, 3, 0},
+    {"switch", switch_on, 3, 0},
+    {"extern", call_extern, 5, 0},
+    {"discarding", discarding, 1, 0},
+    {"training_progress", training_progress, 0, 0},
+    {0},
 };

@@ -1,6 +1,5 @@
 #include "model/calculate.h"
 
-#include "data/number.h"
 #include "data/text.h"
 #include "model/compiled.h"
 #include "model/json.h"
@@ -42,37 +41,15 @@ static const double *take_output(Calculation *calculation, Type type) {
     return values;
 }
 
-/* JSON has no infinity, but a number too large to hold reads back as one. */
-static void print_number(double number, Scalar scalar, FILE *stream) {
-    char text[NUMBER_TEXT_BYTES];
-    number_format(number, text);
-    if (scalar == SCALAR_BOOL)
-        fputs(number != 0 ? "true" : "false", stream);
-    else
-        fputs(isfinite(number) ? text : isnan(number) ? "null" : number > 0 ? "1e999" : "-1e999", stream);
-}
-
-static void print_array(const double *values, Type type, FILE *stream) {
-    if (type.rank == 0) {
-        print_number(*values, type.scalar, stream);
-        return;
-    }
-    for (int i = 0; i < type.sizes[0]; i++) {
-        fputs(i ? ", " : "[", stream);
-        print_array(values + i * type_elements(type_row(type)), type_row(type), stream);
-    }
-    fputc(']', stream);
-}
-
 static void print_text(Arena *arena, const char *text, FILE *stream) {
     fputs(json_to_text(arena, json_string(text), 0), stream);
 }
 
 static void print_value(Arena *arena, Calculation *calculation, Value value, FILE *stream) {
     if (value.kind == VALUE_NUMBER) {
-        print_number(value.number.value, value.number.scalar, stream);
+        json_print_number(value.number.value, value.number.scalar, stream);
     } else if (value.kind == VALUE_NODE) {
-        print_array(take_output(calculation, value.node.node->type), value.node.node->type, stream);
+        json_print_array(take_output(calculation, value.node.node->type), value.node.node->type, stream);
     } else if (value.kind == VALUE_PICK) {
         double position =
             fmin(fmax(*take_output(calculation, value.node.node->type), 0), value.node.picked->count - 1);

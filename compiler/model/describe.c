@@ -19,7 +19,7 @@ uint64_t model_hash(const Model *model) {
 
 /* A setting that is the same for every field is shown once. */
 static Value setting_shown(Value setting) {
-    if (setting.kind != VALUE_RECORD)
+    if (setting.kind != VALUE_RECORD || !setting.list.items.count)
         return setting;
     Value first = setting_shown(setting.list.items.items[0]);
     for (int i = 1; i < setting.list.items.count; i++)
@@ -36,11 +36,14 @@ static const char *setting_text(Arena *arena, Value setting) {
 
 static json_t *describe_settings(Model *model) {
     const Trace *trace = model->trace;
-    Value plan = trace->signature.plans.items[trace->plan];
     json_t *settings = json_object();
-    for (int i = 0; i < plan.list.items.count; i++)
-        json_object_set_new(settings, plan.list.fields->items[i].name,
-                            json_string(setting_text(&model->arena, plan.list.items.items[i])));
+    Value shown = record_field(trace_plan(trace), "shown");
+    for (int i = 0; shown.kind == VALUE_LIST && i < shown.list.items.count; i++) {
+        Value pair = shown.list.items.items[i];
+        if (pair.kind == VALUE_TUPLE)
+            json_object_set_new(settings, setting_text(&model->arena, pair.list.items.items[0]),
+                                json_string(setting_text(&model->arena, pair.list.items.items[1])));
+    }
     json_object_set_new(settings, "precision", json_string(trace->is_single ? "single" : "double"));
     return settings;
 }
@@ -64,6 +67,10 @@ static json_t *describe_side(Model *model, SideKind kind) {
     return fields;
 }
 
+json_t *model_explain(Model *model, Value plans) {
+    return json_from_value(&model->arena, trace_ask(model->trace, "explanation", plans));
+}
+
 json_t *model_describe(Model *model) {
     json_int_t parameters = 0;
     for (int i = 0; i < model->trace->tensors.count; i++)
@@ -74,6 +81,11 @@ json_t *model_describe(Model *model) {
         "input_size", model_side(model, SIDE_SOURCE)->width, "output_size",
         model_side(model, SIDE_TARGET)->width, "source", describe_side(model, SIDE_SOURCE), "target",
         describe_side(model, SIDE_TARGET), "settings", describe_settings(model), "parameters", parameters);
+    json_object_set_new(description, "random", json_boolean(model->trace->signature.is_random));
+    if (model->trace->weights)
+        json_object_set_new(description, "atoms", json_integer(model->trace->weights->type.sizes[0]));
+    json_object_update_new(description, model_explain(model, value_list(VALUES(trace_plan(model->trace)))));
+    json_object_del(description, "stages");
     json_object_update(description, model->fitting);
     return description;
 }
@@ -103,7 +115,8 @@ const char *model_declaration_text(Model *model) {
     FILE *stream = writer_begin(&writer);
     print_side(model, SIDE_SOURCE, "Source", stream);
     print_side(model, SIDE_TARGET, "Target", stream);
-    fprintf(stream, "\nmodel %s : Source -> Target {\n", model->declaration->name);
+    fprintf(stream, "\nmodel %s : Source -> %sTarget {\n", model->declaration->name,
+            model->trace->signature.is_random ? "random " : "");
     json_t *settings = describe_settings(model), *value = NULL;
     const char *name = NULL;
     json_object_foreach(settings, name, value) {

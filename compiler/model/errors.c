@@ -34,14 +34,19 @@ double quantile_of(const double *values, size_t count, size_t stride, double lev
     return quantile;
 }
 
+double mean_of(const double *values, size_t count, size_t stride) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values[i * stride];
+    return sum / (double)count;
+}
+
 static json_t *summarise_column(const double *values, size_t count, size_t stride) {
     Arena arena = {0};
     const double *sorted = sorted_copy(&arena, values, count, stride);
-    double figures[] = {0, interpolate(sorted, count, 0.5), interpolate(sorted, count, 0.99),
-                        sorted[count - 1]};
-    for (size_t i = 0; i < count; i++)
-        figures[0] += sorted[i];
-    figures[0] /= (double)count;
+    double figures[] = {mean_of(sorted, count, 1), interpolate(sorted, count, 0.5),
+                        interpolate(sorted, count, 0.99), sorted[count - 1]};
+
     arena_free(&arena);
     json_t *summary = json_object();
     for (int i = 0; i < COUNT_OF(statistics); i++)
@@ -49,14 +54,21 @@ static json_t *summarise_column(const double *values, size_t count, size_t strid
     return summary;
 }
 
-json_t *errors_summarise(const Side *target, const double *errors, size_t count) {
-    size_t stride = 1 + (size_t)target->count;
+json_t *errors_summarise(const Side *target, Strings scores, const double *errors, size_t count) {
+    size_t stride = 1 + (size_t)target->count + (size_t)scores.count;
     json_t *summary = json_pack("{s:I}", "rows", (json_int_t)count), *fields = json_object();
     json_object_update_new(summary, summarise_column(errors, count, stride));
     for (int i = 0; i < target->count; i++)
         json_object_set_new(fields, target->fields[i].columns.name,
                             summarise_column(errors + 1 + i, count, stride));
     json_object_set_new(summary, "fields", fields);
+    json_t *means = json_object();
+    for (int i = 0; i < scores.count; i++)
+        json_object_set_new(means, scores.items[i],
+                            json_from_number(mean_of(errors + 1 + target->count + i, count, stride)));
+    if (json_object_get(means, "energy_score"))
+        json_object_set(summary, "score", json_object_get(means, "energy_score"));
+    json_object_set_new(summary, "scores", means);
     return summary;
 }
 
@@ -90,4 +102,9 @@ void errors_print(const json_t *summary, const json_t *trivial, FILE *stream) {
     }
     if (json_object_size(fields) > 1)
         print_line("all fields", width, summary, trivial, stream);
+    json_object_foreach(json_object_get(summary, "scores"), name, field) {
+        for (const char *letter = name; *letter; letter++)
+            fputc(*letter == '_' ? ' ' : *letter, stream);
+        fprintf(stream, ": %.5g\n", json_is_number(field) ? json_number_value(field) : INFINITY);
+    }
 }

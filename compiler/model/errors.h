@@ -4,13 +4,15 @@
 
 #include "model/model.h"
 
-/* `errors` has a row for each of `count` predictions: its distance from the truth, then each field's. A NaN
- * counts as infinite. Gives `rows`, `mean`, `median`, `p99` and `max`, and the last four under `fields`. */
-json_t *errors_summarise(const Side *target, const double *errors, size_t count);
+/* `errors` has a row for each of `count` predictions: its distance from the truth, then each field's, then
+ * the named scores. A NaN counts as infinite. Gives `rows`, `mean`, `median`, `p99` and `max`, the last four
+ * under `fields`, and the scores' means. */
+json_t *errors_summarise(const Side *target, Strings scores, const double *errors, size_t count);
 /* The same as a table, and the trivial predictor's mean beside it if that is given. */
 void errors_print(const json_t *summary, const json_t *trivial, FILE *stream);
 
-/* The value at `level` among `count` values that lie `stride` apart, by linear interpolation. */
+/* Of `count` values that lie `stride` apart. A quantile is interpolated linearly. */
+double mean_of(const double *values, size_t count, size_t stride);
 double quantile_of(const double *values, size_t count, size_t stride, double level);
 
 #endif

@@ -78,10 +78,20 @@ static const char declarations[] =
     "int @_predict_batch(size_t rows, const double *x, double *y, int *row_status, void *work);\n\n"
     "/* Both return static text. The description is JSON: sizes, layouts, names, and measured errors. */\n"
     "const char *@_status_message(int status);\n"
-    "const char *@_describe(void);\n\n"
-    "#ifdef __cplusplus\n}\n#endif\n\n#endif\n";
+    "const char *@_describe(void);\n\n";
 
-void model_write_header(Model *model, const char *name, size_t work_bytes, FILE *stream) {
+static const char measure_declarations[] =
+    "/* The predicted distribution: $_ATOMS weights that sum to 1, and as many output rows. */\n"
+    "int @_measure(const double *x, double *weights, double *atoms, void *work);\n\n"
+    "/* One draw from it, for a uniform random number in [0, 1]. */\n"
+    "int @_sample(const double *x, double uniform, double *y, void *work);\n\n";
+
+static const char label_declarations[] =
+    "/* The index of a label in a field, or $_OFF_SPACE if the field has no such label. */\n"
+    "int @_index(const char *field, const char *label);\n\n";
+
+void model_write_header(Model *model, const LibrarySource *library, size_t work_bytes, FILE *stream) {
+    const char *name = library->name;
     char *capitals = arena_string(&model->arena, name);
     for (char *letter = capitals; *letter; letter++)
         *letter = (char)toupper((unsigned char)*letter);
@@ -90,6 +100,8 @@ void model_write_header(Model *model, const char *name, size_t work_bytes, FILE 
                    stream);
     fprintf(stream, "#define %s_INPUT_SIZE %d\n", capitals, model_side(model, SIDE_SOURCE)->width);
     fprintf(stream, "#define %s_OUTPUT_SIZE %d\n", capitals, model_side(model, SIDE_TARGET)->width);
+    if (library->atom_count)
+        fprintf(stream, "#define %s_ATOMS %zu\n", capitals, library->atom_count);
     fprintf(stream,
             "/* Scratch for any call and any number of rows, at any alignment. */\n#define %s_WORK_BYTES "
             "%zu\n\nenum {\n",
@@ -101,4 +113,7 @@ void model_write_header(Model *model, const char *name, size_t work_bytes, FILE 
 #undef X
     fputs("};\n", stream);
     write_template(declarations, name, capitals, stream);
+    write_template(library->atom_count ? measure_declarations : "", name, capitals, stream);
+    write_template(library->label_count ? label_declarations : "", name, capitals, stream);
+    fputs("#ifdef __cplusplus\n}\n#endif\n\n#endif\n", stream);
 }

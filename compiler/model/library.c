@@ -2,6 +2,7 @@
 #include "data/output.h"
 #include "model/compiled.h"
 #include "model/json.h"
+#include "support/writer.h"
 
 #include <errno.h>
 #include <string.h>
@@ -60,22 +61,35 @@ bool model_can_build(Model *model, LibraryOptions options) {
     return name_is_usable(model, options);
 }
 
-static bool plan_library(Model *model, LibraryOptions options, LibrarySource *source) {
-    const Trace *trace = model->trace;
-    const IrFunction *predict =
-        trace_extract(trace, "predict", NODES(trace->x), trace->tensors.count, NODES(trace->prediction));
-    if (!predict)
+static void list_labels(Model *model, LibrarySource *source) {
+    Writer writer;
+    FILE *stream = writer_begin(&writer);
+    for (SideKind kind = 0; kind < SIDE_COUNT; kind++) {
+        const Side *side = model_side(model, kind);
+        for (int f = 0; f < side->count; f++) {
+            Strings labels = side->fields[f].labels.names.strings;
+            for (int i = 0; i < labels.count; i++, source->label_count++)
+                fprintf(stream, "%s%c%s%c", side->fields[f].columns.name, '\0', labels.items[i], '\0');
+        }
+    }
+    source->labels.data = writer_finish(&writer, &model->arena);
+    source->labels.size = writer.length;
+}
+
+/* Gives the entries from `first` to `last` the function that leads from x to `outputs`. */
+static bool plan_entries(Model *model, LibraryOptions options, LibrarySource *source, const char *name,
+                         Nodes outputs, Entry first, Entry last) {
+    const IrFunction *function =
+        trace_extract(model->trace, name, NODES(model->trace->x), model->trace->tensors.count, outputs);
+    if (!function)
         return false;
-    predict = ir_optimise(&model->arena, predict);
-    *source = (LibrarySource){.name = library_name(model, options),
-                              .description = json_to_text(&model->arena, model_describe(model), JSON_COMPACT),
-                              .output_size = (size_t)model_side(model, SIDE_TARGET)->width};
+    function = ir_optimise(&model->arena, function);
     Specialised by_schedule[SCHEDULE_BATCH + 1] = {0};
     for (Cpu cpu = 0; cpu < CPU_COUNT; cpu++) {
-        for (Entry entry = 0; entry < ENTRY_COUNT && is_wanted(options, cpu); entry++) {
-            Schedule schedule = entry == ENTRY_PREDICT ? SCHEDULE_ROW : batch_schedule(cpu);
+        for (Entry entry = first; entry <= last && is_wanted(options, cpu); entry++) {
+            Schedule schedule = entry == ENTRY_PREDICT_BATCH ? batch_schedule(cpu) : SCHEDULE_ROW;
             if (!by_schedule[schedule].rows)
-                by_schedule[schedule] = model_specialise(model, predict, schedule);
+                by_schedule[schedule] = model_specialise(model, function, schedule);
             if (!by_schedule[schedule].rows)
                 return false;
             source->kernels[cpu][entry] =
@@ -84,6 +98,20 @@ static bool plan_library(Model *model, LibraryOptions options, LibrarySource *so
         }
     }
     return true;
+}
+
+static bool plan_library(Model *model, LibraryOptions options, LibrarySource *source) {
+    const Trace *trace = model->trace;
+    *source = (LibrarySource){.name = library_name(model, options),
+                              .description = json_to_text(&model->arena, model_describe(model), JSON_COMPACT),
+                              .output_size = (size_t)model_side(model, SIDE_TARGET)->width,
+                              .atom_count = trace->weights ? (size_t)trace->weights->type.sizes[0] : 0};
+    list_labels(model, source);
+    return plan_entries(model, options, source, "predict", NODES(trace->prediction), ENTRY_PREDICT,
+                        ENTRY_PREDICT_BATCH) &&
+           (!trace->weights ||
+            plan_entries(model, options, source, "measure", NODES(trace->weights, trace->atoms),
+                         ENTRY_MEASURE, ENTRY_MEASURE));
 }
 
 static bool make_folders(Model *model, const char *folder) {
@@ -113,7 +141,7 @@ bool model_build(Model *model, LibraryOptions options) {
                     model->diagnostics) &&
         library_link(&source, output_hand_over(&library), &work_bytes, model->diagnostics);
     if (is_built)
-        model_write_header(model, source.name, work_bytes, header.stream);
+        model_write_header(model, &source, work_bytes, header.stream);
     is_built = is_built && output_finish(&library) && output_finish(&header) && output_commit(&library) &&
                output_commit(&header);
     output_abandon(&library);

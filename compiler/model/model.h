@@ -2,6 +2,7 @@
 #ifndef QAS_MODEL_MODEL_H
 #define QAS_MODEL_MODEL_H
 
+#include "codegen/codegen.h"
 #include "plan/trace.h"
 
 #include <jansson.h>
@@ -39,6 +40,8 @@ double *tensor_in(const Trace *trace, void *block, int tensor);
 
 /* describe.c: everything a user may want to know, as `qas show --json` and `_describe` give it. */
 json_t *model_describe(Model *model);
+/* The stages, guarantees and assumptions of a list of plans. */
+json_t *model_explain(Model *model, Value plans);
 uint64_t model_hash(const Model *model);
 /* The declaration with every default filled in. */
 const char *model_declaration_text(Model *model);
@@ -59,6 +62,6 @@ bool library_knows_cpu(const char *name);
 bool model_can_build(Model *model, LibraryOptions options);
 bool model_build(Model *model, LibraryOptions options);
 /* header.c */
-void model_write_header(Model *model, const char *name, size_t work_bytes, FILE *stream);
+void model_write_header(Model *model, const LibrarySource *library, size_t work_bytes, FILE *stream);
 
 #endif

@@ -1,79 +1,189 @@
 #include "model/predict.h"
 
 #include "data/table_writer.h"
+#include "measure.h"
 #include "model/compiled.h"
+#include "support/random.h"
 
-static bool write_names(Model *model, Strings kept, const char *prefix, TableWriter *writer) {
-    Strings names = {0}, own = model->bindings[SIDE_TARGET].columns;
+typedef struct Predictor {
+    Model *model;
+    const PredictOptions *options;
+    RowReader reader;
+    TableWriter writer;
+    bool gives_measure;
+    Nodes outputs; /* the weights and the atoms; or the point, and perhaps the labels' shares */
+    double *values[2];
+} Predictor;
+
+static Strings own_columns(const Predictor *predictor) {
+    Arena *arena = &predictor->model->arena;
+    const Side *target = model_side(predictor->model, SIDE_TARGET);
+    Strings names = {0};
+    if (predictor->gives_measure)
+        VECTOR_PUSH(arena, &names, "row");
+    if (predictor->options->gives_atoms)
+        VECTOR_PUSH(arena, &names, "weight");
+    for (int i = 0; i < target->width; i++)
+        VECTOR_PUSH(arena, &names, predictor->model->bindings[SIDE_TARGET].columns.items[i]);
+    for (int f = 0; f < target->count && predictor->options->adds_probabilities; f++) {
+        Strings labels = target->fields[f].labels.names.strings;
+        for (int i = 0; i < labels.count; i++)
+            VECTOR_PUSH(arena, &names,
+                        arena_format(arena, "%s_p_%s", target->fields[f].columns.name, labels.items[i]));
+    }
+    return names;
+}
+
+/* Clashes between `row` or `weight` and the target's columns are settled by leaving those two without the
+ * prefix. */
+static Strings column_names(const Predictor *predictor) {
+    Model *model = predictor->model;
+    Strings kept = predictor->options->input.extra, own = own_columns(predictor);
+    int unprefixed = predictor->gives_measure + predictor->options->gives_atoms;
+    StringSet names = {0};
     for (int i = 0; i < kept.count + own.count; i++) {
-        const char *name = i < kept.count
-                               ? kept.items[i]
-                               : arena_format(&model->arena, "%s%s", prefix, own.items[i - kept.count]);
-        if (strings_find(names, name) >= 0) {
+        const char *name = i < kept.count ? kept.items[i] : own.items[i - kept.count];
+        bool is_prefixed = i >= kept.count + unprefixed || (i >= kept.count && strings_find(kept, name) >= 0);
+        name = arena_format(&model->arena, "%s%s", is_prefixed ? predictor->options->prefix : "", name);
+        if (string_set_add(&names, &model->arena, name) < i) {
             diagnostic_error(model->diagnostics, (Span){0}, "the output would have two columns named `%s`",
                              name)
                 ->help = i < kept.count
                              ? NULL
                              : "tell the predictions apart with --prefix, as in `--prefix predicted_`";
-            return false;
+            return (Strings){0};
         }
-        VECTOR_PUSH(&model->arena, &names, name);
     }
+    return names.strings;
+}
+
+static const double *output_row(const Predictor *predictor, int output, int row) {
+    return predictor->values[output] +
+           (size_t)row * (size_t)type_elements(predictor->outputs.items[output]->type);
+}
+
+static void write_kept(Predictor *predictor, int row) {
+    int count = predictor->options->input.extra.count;
+    for (int i = 0; i < count; i++)
+        table_write_text(&predictor->writer, predictor->reader.block.extra[row * count + i]);
+}
+
+static void write_point(Predictor *predictor, const double *values) {
+    const Side *target = model_side(predictor->model, SIDE_TARGET);
+    for (int f = 0; f < target->count; f++) {
+        const Field *field = &target->fields[f];
+        Strings labels = field->labels.names.strings;
+        for (int i = field->offset; i < field->offset + field->columns.width; i++) {
+            if (field->is_symbol && values[i] >= 0 && values[i] < labels.count)
+                table_write_text(&predictor->writer, labels.items[(int)values[i]]);
+            else
+                table_write_number(&predictor->writer, values[i]);
+        }
+    }
+}
+
+static void write_prediction(Predictor *predictor, int row) {
+    bool is_bad = predictor->reader.block.is_bad[row];
+    write_kept(predictor, row);
+    if (!is_bad)
+        write_point(predictor, output_row(predictor, 0, row));
+    for (int output = !is_bad; output < predictor->outputs.count; output++) {
+        for (int i = 0; i < predictor->outputs.items[output]->type.sizes[0]; i++) {
+            if (is_bad)
+                table_write_text(&predictor->writer, "");
+            else
+                table_write_number(&predictor->writer, output_row(predictor, output, row)[i]);
+        }
+    }
+    table_end_row(&predictor->writer);
+}
+
+static void write_measure(Predictor *predictor, int row) {
+    const PredictOptions *options = predictor->options;
+    const double *weights = output_row(predictor, 0, row);
+    Type atoms = predictor->outputs.items[1]->type;
+    long number = predictor->reader.row_count - predictor->reader.block.count + row;
+    Random random = random_keyed(random_from_seed(options->seed), (uint64_t)number);
+    for (int i = 0; i < (options->gives_atoms ? atoms.sizes[0] : options->sample_count); i++) {
+        size_t atom = options->gives_atoms
+                          ? (size_t)i
+                          : measure_pick(weights, (size_t)atoms.sizes[0], random_uniform(&random));
+        if (!(weights[atom] > 0))
+            continue;
+        write_kept(predictor, row);
+        table_write_number(&predictor->writer, (double)number);
+        if (options->gives_atoms)
+            table_write_number(&predictor->writer, weights[atom]);
+        write_point(predictor, output_row(predictor, 1, row) + atom * (size_t)atoms.sizes[1]);
+        table_end_row(&predictor->writer);
+    }
+}
+
+static void write_header(Predictor *predictor, Strings names) {
     for (int i = 0; i < names.count; i++)
-        table_write_text(writer, names.items[i]);
-    table_end_row(writer);
+        table_write_text(&predictor->writer, names.items[i]);
+    table_end_row(&predictor->writer);
+}
+
+/* Nothing is written until the first block has passed, so a small bad file prints no results at all. */
+static bool predict_rows(Predictor *predictor, const Compiled *compiled, Strings names) {
+    RowReader *reader = &predictor->reader;
+    for (int i = 0; i < predictor->outputs.count; i++)
+        predictor->values[i] = arena_allocate(&predictor->model->arena,
+                                              BLOCK_ROWS * type_bytes(predictor->outputs.items[i]->type));
+    int32_t failures[BLOCK_ROWS];
+    while (!ferror(predictor->writer.stream) && rows_next(reader)) {
+        compiled_run(
+            compiled, (size_t)reader->block.count,
+            (void *[]){reader->block.values[SIDE_SOURCE], predictor->values[0], predictor->values[1]},
+            failures);
+        if (!rows_report_failures(reader, failures))
+            return false;
+        if (reader->row_count == reader->block.count)
+            write_header(predictor, names);
+        for (int row = 0; row < reader->block.count; row++)
+            (predictor->gives_measure ? write_measure : write_prediction)(predictor, row);
+    }
+    if (!reader->has_failed && !reader->row_count)
+        write_header(predictor, names);
+    return !reader->has_failed;
+}
+
+static bool choose_outputs(Predictor *predictor) {
+    Model *model = predictor->model;
+    const Trace *trace = model->trace;
+    if (predictor->gives_measure && !trace->weights) {
+        diagnostic_error(model->diagnostics, (Span){0},
+                         "this model predicts a point, so it has no atoms to list or draw from")
+            ->help = "declare it with `-> random`, and fit it again";
+        return false;
+    }
+    if (predictor->options->adds_probabilities && !trace->shares) {
+        diagnostic_error(model->diagnostics, (Span){0}, "--probabilities needs a target with labels");
+        return false;
+    }
+    VECTOR_PUSH(&model->arena, &predictor->outputs,
+                predictor->gives_measure ? trace->weights : trace->prediction);
+    if (predictor->gives_measure || predictor->options->adds_probabilities)
+        VECTOR_PUSH(&model->arena, &predictor->outputs,
+                    predictor->gives_measure ? trace->atoms : trace->shares);
     return true;
 }
 
-/* NULL leaves the cells empty. */
-static void write_point(const Side *side, const double *values, TableWriter *writer) {
-    for (int f = 0; f < side->count; f++) {
-        const Field *field = &side->fields[f];
-        for (int i = field->offset; i < field->offset + field->columns.width; i++) {
-            if (values && !field->is_symbol)
-                table_write_number(writer, values[i]);
-            else
-                table_write_text(writer, values ? field->labels.names.strings.items[(int)values[i]] : "");
-        }
-    }
-}
-
-static bool predict_rows(Model *model, RowReader *reader, const Compiled *compiled, const char *prefix,
-                         FILE *stream) {
-    const Side *target = model_side(model, SIDE_TARGET);
-    const RowBlock *block = &reader->block;
-    Strings kept = reader->options.extra;
-    TableWriter writer = {.stream = stream};
-    double *points = ARENA_ARRAY(&model->arena, double, (size_t)BLOCK_ROWS *(size_t)target->width);
-    int32_t failures[BLOCK_ROWS];
-    /* Nothing is written until the first block has passed, so a small bad file prints no results at all. */
-    bool has_header = false;
-    while (!ferror(stream) && rows_next(reader)) {
-        compiled_run(compiled, (size_t)block->count, (void *[]){block->values[SIDE_SOURCE], points},
-                     failures);
-        if (!rows_report_failures(reader, failures) ||
-            (!has_header && !write_names(model, kept, prefix, &writer)))
-            return false;
-        has_header = true;
-        for (int row = 0; row < block->count; row++) {
-            for (int i = 0; i < kept.count; i++)
-                table_write_text(&writer, block->extra[row * kept.count + i]);
-            write_point(target, block->is_bad[row] ? NULL : points + (size_t)row * (size_t)target->width,
-                        &writer);
-            table_end_row(&writer);
-        }
-    }
-    return !reader->has_failed && (has_header || write_names(model, kept, prefix, &writer));
-}
-
-bool model_predict(Model *model, RowOptions input, const char *prefix, FILE *stream) {
-    RowReader reader;
+bool model_predict(Model *model, const PredictOptions *options, FILE *stream) {
+    Predictor predictor = {.model = model,
+                           .options = options,
+                           .writer.stream = stream,
+                           .gives_measure = options->gives_atoms || options->sample_count};
+    Strings names = choose_outputs(&predictor) ? column_names(&predictor) : (Strings){0};
+    if (!names.count)
+        return false;
     Compiled compiled = {0};
-    bool is_done = rows_open(&reader, model, input) &&
-                   model_compile(model, &compiled, "predict", NODES(model->trace->x),
-                                 NODES(model->trace->prediction), batch_schedule(cpu_detect())) &&
-                   predict_rows(model, &reader, &compiled, prefix, stream);
-    rows_close(&reader);
+    bool is_done = rows_open(&predictor.reader, model, options->input) &&
+                   model_compile(model, &compiled, "predict", NODES(model->trace->x), predictor.outputs,
+                                 batch_schedule(cpu_detect())) &&
+                   predict_rows(&predictor, &compiled, names);
+    rows_close(&predictor.reader);
     compiled_free(&compiled);
     return is_done;
 }

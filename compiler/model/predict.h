@@ -4,8 +4,18 @@
 
 #include "model/rows.h"
 
-/* The extra columns of `input` are copied in front. `prefix` goes before the model's own columns. A skipped
- * row keeps its place, with empty cells. */
-bool model_predict(Model *model, RowOptions input, const char *prefix, FILE *stream);
+typedef struct PredictOptions {
+    RowOptions input;   /* its extra columns are copied in front */
+    const char *prefix; /* goes before the model's own columns */
+    bool adds_probabilities;
+    /* In place of one point for each row: */
+    bool gives_atoms;
+    int sample_count;
+    uint64_t seed;
+} PredictOptions;
+
+/* Among points, a skipped row keeps its place, with empty cells. Among atoms and samples it keeps its number.
+ */
+bool model_predict(Model *model, const PredictOptions *options, FILE *stream);
 
 #endif

@@ -31,8 +31,7 @@ static Value label_field(Evaluator *ev, Field *field, Strings found) {
         evaluator_abandon(ev);
     if (!field->has_open_labels)
         return field->space;
-    Value space = member_call(ev, field->space, "with_labels",
-                              VALUES(value_texts(ev->arena, field->labels.names.strings)), span);
+    Value space = member_call(ev, field->space, "with_labels", VALUES(value_texts(ev->arena, found)), span);
     space.origin = field->space.origin;
     return space;
 }
@@ -134,19 +133,17 @@ static void evaluate_settings(Evaluator *ev, void *argument) {
 static void evaluate_plans(Evaluator *ev, void *argument) {
     Signature *signature = argument;
     Span span = signature->declaration->span;
-    if (signature->declaration->model.random.source)
-        FAIL(ev, signature->declaration->model.random,
-             "this version of qas predicts points, not `random` ones");
-    Value plans = call_library(
-        ev, "plans",
-        VALUES(signature->sides[SIDE_SOURCE].space, signature->sides[SIDE_TARGET].space, signature->settings),
-        span);
+    Value plans =
+        call_library(ev, "plans",
+                     VALUES(signature->sides[SIDE_SOURCE].space, signature->sides[SIDE_TARGET].space,
+                            value_bool(signature->is_random), signature->settings),
+                     span);
     signature->plans = value_to_items(ev, plans, "the plans", span);
 }
 
 bool signature_evaluate(Signature *signature, Evaluator *ev, const Declaration *model,
                         const Binding bindings[SIDE_COUNT]) {
-    *signature = (Signature){.declaration = model};
+    *signature = (Signature){.declaration = model, .is_random = model->model.random.source != NULL};
     bool is_sound = true;
     for (SideKind kind = 0; kind < SIDE_COUNT; kind++) {
         SideJob job = {&signature->sides[kind], kind,

@@ -39,6 +39,7 @@ typedef enum Precision { PRECISION_AUTO, PRECISION_SINGLE, PRECISION_DOUBLE } Pr
 typedef struct Signature {
     const Declaration *declaration;
     Side sides[SIDE_COUNT];
+    bool is_random;
     Value settings;
     Precision precision;
     struct {

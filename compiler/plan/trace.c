@@ -9,10 +9,37 @@ static Value row_argument(Evaluator *ev, const Side *side, Node **node) {
     return value_of_node(ev, *node, CLASS_DOUBLE);
 }
 
+/* NULL for an empty list. */
+static Node *optional_node(Evaluator *ev, Value outputs, const char *name, Span span) {
+    Value value = member_get(ev, outputs, name, span);
+    if (value.kind == VALUE_LIST && !value.list.items.count)
+        return NULL;
+    return value_to_node(ev, value, CLASS_DOUBLE, span);
+}
+
 static Node *named_node(Evaluator *ev, Value outputs, const char *name, Span span) {
     Value value = member_get(ev, outputs, name, span);
     return value_to_node(ev, value,
                          value_class(ev, value, span) == CLASS_SINGLE ? CLASS_SINGLE : CLASS_DOUBLE, span);
+}
+
+static bool has_type(const Node *node, Type type) {
+    return node && type_equal(node->type, type);
+}
+
+/* A user's space, or the library in a fitted file, could give anything. */
+static bool shapes_fit(const Trace *trace) {
+    const Side *target = &trace->signature.sides[SIDE_TARGET];
+    int labels = 0, atoms = trace->weights && trace->weights->type.rank ? trace->weights->type.sizes[0] : 0;
+    for (int i = 0; i < target->count; i++)
+        labels += target->fields[i].labels.names.strings.count;
+    return has_type(trace->prediction, trace->y->type) && has_type(trace->loss, type_scalar(SCALAR_F64)) &&
+           has_type(trace->criterion, trace->loss->type) &&
+           has_type(trace->trivial_errors, type_vector(SCALAR_F64, 1 + target->count)) &&
+           has_type(trace->errors, type_vector(SCALAR_F64, 1 + target->count + trace->score_names.count)) &&
+           (!trace->shares || has_type(trace->shares, type_vector(SCALAR_F64, labels))) &&
+           (!trace->weights || (has_type(trace->weights, type_vector(SCALAR_F64, atoms)) &&
+                                has_type(trace->atoms, type_stacked(trace->y->type, atoms))));
 }
 
 static void run_pipeline(Evaluator *ev, void *argument) {
@@ -20,18 +47,27 @@ static void run_pipeline(Evaluator *ev, void *argument) {
     const Side *source = &trace->signature.sides[SIDE_SOURCE], *target = &trace->signature.sides[SIDE_TARGET];
     Span span = trace->signature.declaration->span;
     Value plan = value_row(ev, value_list(trace->signature.plans), value_int(trace->plan), span);
-    Value x = row_argument(ev, source, &trace->x), y = row_argument(ev, target, &trace->y),
-          other = row_argument(ev, target, &trace->other);
+    Value x = row_argument(ev, source, &trace->x), y = row_argument(ev, target, &trace->y);
+    ev->progress = builder_argument(&ev->trace, type_scalar(SCALAR_F64), ROLE_ROW);
     Value outputs = call_library(
-        ev, "pipeline", VALUES(source->space, target->space, plan, value_bool(trace->is_single), x, y, other),
-        span);
-#define X(name) trace->name = named_node(ev, outputs, #name, span);
-    TRACE_VALUES(X)
-#undef X
-    Type errors = type_vector(SCALAR_F64, 1 + target->count);
-    if (!type_equal(trace->prediction->type, trace->y->type) ||
-        !type_equal(trace->loss->type, type_scalar(SCALAR_F64)) || !type_equal(trace->errors->type, errors) ||
-        !type_equal(trace->trivial_errors->type, errors) || !type_equal(trace->distances->type, errors))
+        ev, "pipeline", VALUES(source->space, target->space, plan, value_bool(trace->is_single), x, y), span);
+    trace->source = named_node(ev, outputs, "source", span);
+    trace->target = named_node(ev, outputs, "target", span);
+    trace->features = named_node(ev, outputs, "features", span);
+    trace->label = named_node(ev, outputs, "label", span);
+    trace->loss = named_node(ev, outputs, "loss", span);
+    trace->criterion = named_node(ev, outputs, "criterion", span);
+    trace->prediction = named_node(ev, outputs, "prediction", span);
+    trace->errors = named_node(ev, outputs, "errors", span);
+    trace->trivial_errors = named_node(ev, outputs, "trivial_errors", span);
+    trace->shares = optional_node(ev, outputs, "shares", span);
+    trace->weights = optional_node(ev, outputs, "weights", span);
+    trace->atoms = optional_node(ev, outputs, "atoms", span);
+    Values names = value_to_items(ev, member_get(ev, outputs, "score_names", span), "the scores", span);
+    for (int i = 0; i < names.count; i++)
+        VECTOR_PUSH(ev->arena, &trace->score_names,
+                    value_to_text(ev, names.items[i], "a score's name", span));
+    if (!shapes_fit(trace))
         FAIL(ev, span, "in the target, `write` must give `width` numbers and `distance` must give one");
 }
 
@@ -71,6 +107,31 @@ IrFunction *trace_extract(const Trace *trace, const char *name, Nodes inputs, in
             ->help =
             "features and `state` cannot use a `param`, and a `param` cannot start from a single row";
     return function;
+}
+
+typedef struct Question {
+    const Trace *trace;
+    const char *hook;
+    Value plans, answer;
+} Question;
+
+static void ask(Evaluator *ev, void *argument) {
+    Question *question = argument;
+    const Signature *signature = &question->trace->signature;
+    question->answer = call_library(
+        ev, question->hook,
+        VALUES(signature->sides[SIDE_SOURCE].space, signature->sides[SIDE_TARGET].space, question->plans),
+        signature->declaration->span);
+}
+
+Value trace_ask(const Trace *trace, const char *hook, Value plans) {
+    Question question = {trace, hook, plans, {0}};
+    evaluator_try(trace->evaluator, trace->signature.declaration->span, ask, &question);
+    return question.answer;
+}
+
+Value trace_plan(const Trace *trace) {
+    return trace->signature.plans.items[trace->plan];
 }
 
 const char *failure_message(Arena *arena, const Evaluator *ev, int32_t failure) {

@@ -5,19 +5,21 @@
 
 #include "plan/signature.h"
 
-/* The values that the library's `pipeline` names. */
-#define TRACE_VALUES(X)                                                                                      \
-    X(source) X(target) X(features) X(label) X(loss) X(errors) X(trivial_errors) X(distances) X(prediction)
-
 typedef struct Trace {
     Evaluator *evaluator;
     Signature signature;
     int plan;
     bool is_single;
-    Node *x, *y, *other; /* a row as it is written */
-#define X(name) Node *name;
-    TRACE_VALUES(X)
-#undef X
+    Node *x, *y; /* a row as it is written */
+
+    /* What the library's `pipeline` gives. */
+    Node *source, *target, *features, *label, *loss, *criterion, *prediction;
+    Node *errors;         /* the distance from the label, then each field's, then the scores */
+    Node *trivial_errors; /* the distances alone, for a constant prediction */
+    Strings score_names;
+    Node *shares;          /* each label's probability, field by field; or NULL */
+    Node *weights, *atoms; /* the predicted measure, with its atoms as they are written; or NULL */
+
     TensorPlans tensors; /* those that a fitter sets, then the trained ones */
     Nodes tensor_nodes;
     int state_count;
@@ -31,6 +33,10 @@ Trace *trace_new(Arena *arena, Program *program, const Declaration *model, const
  * enough. */
 IrFunction *trace_extract(const Trace *trace, const char *name, Nodes inputs, int tensor_count,
                           Nodes outputs);
+
+/* Calls the library's `hook(X, Y, plans)`. VALUE_NONE after an error. */
+Value trace_ask(const Trace *trace, const char *hook, Value plans);
+Value trace_plan(const Trace *trace);
 
 /* Why a row failed, from a kernel's failure code. */
 const char *failure_message(Arena *arena, const Evaluator *ev, int32_t failure);

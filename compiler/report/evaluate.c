@@ -5,23 +5,21 @@
 
 typedef struct Evaluation {
     RowReader reader;
-    Compiled predict, measure;
+    Compiled measure;
     VECTOR(double) errors;
 } Evaluation;
 
 static bool measure_rows(Model *model, Evaluation *evaluation) {
     const Side *target = model_side(model, SIDE_TARGET);
     const RowBlock *block = &evaluation->reader.block;
-    int width = 1 + target->count;
+    int width = model->trace->errors->type.sizes[0];
     double *points = ARENA_ARRAY(&model->arena, double, (size_t)BLOCK_ROWS *(size_t)target->width);
     double *distances = ARENA_ARRAY(&model->arena, double, BLOCK_ROWS *width);
     int32_t failures[BLOCK_ROWS];
     while (rows_next(&evaluation->reader)) {
-        compiled_run(&evaluation->predict, (size_t)block->count,
-                     (void *[]){block->values[SIDE_SOURCE], points}, failures);
-        rows_report_failures(&evaluation->reader, failures);
         compiled_run(&evaluation->measure, (size_t)block->count,
-                     (void *[]){block->values[SIDE_TARGET], points, distances}, failures);
+                     (void *[]){block->values[SIDE_SOURCE], block->values[SIDE_TARGET], points, distances},
+                     failures);
         if (!rows_report_failures(&evaluation->reader, failures))
             return false;
         for (int i = 0; i < block->count * width; i++)
@@ -40,19 +38,17 @@ bool report_evaluation(Model *model, RowOptions input, bool as_json, FILE *strea
     Evaluation evaluation = {0};
     input.reads_target = true;
     bool is_measured = rows_open(&evaluation.reader, model, input) &&
-                       model_compile(model, &evaluation.predict, "predict", NODES(trace->x),
-                                     NODES(trace->prediction), batch_schedule(cpu_detect())) &&
-                       model_compile(model, &evaluation.measure, "distances", NODES(trace->y, trace->other),
-                                     NODES(trace->distances), SCHEDULE_ROW) &&
+                       model_compile(model, &evaluation.measure, "errors", NODES(trace->x, trace->y),
+                                     NODES(trace->prediction, trace->errors), batch_schedule(cpu_detect())) &&
                        measure_rows(model, &evaluation);
     rows_close(&evaluation.reader);
-    compiled_free(&evaluation.predict);
+
     compiled_free(&evaluation.measure);
     if (!is_measured)
         return false;
 
-    size_t rows = (size_t)(evaluation.errors.count / (1 + target->count));
-    json_t *summary = errors_summarise(target, evaluation.errors.items, rows);
+    size_t rows = (size_t)(evaluation.errors.count / trace->errors->type.sizes[0]);
+    json_t *summary = errors_summarise(target, trace->score_names, evaluation.errors.items, rows);
     if (as_json) {
         fprintf(stream, "%s\n", json_to_text(&model->arena, json_incref(summary), JSON_INDENT(2)));
     } else {

@@ -16,8 +16,8 @@ static const char *side_text(Model *model, SideKind kind) {
 }
 
 void report_signature(Model *model, FILE *stream) {
-    fprintf(stream, "%s : %s -> %s\n", model->declaration->name, side_text(model, SIDE_SOURCE),
-            side_text(model, SIDE_TARGET));
+    fprintf(stream, "%s : %s -> %s%s\n", model->declaration->name, side_text(model, SIDE_SOURCE),
+            model->trace->signature.is_random ? "random " : "", side_text(model, SIDE_TARGET));
 }
 
 void report_held_out(const Model *model, FILE *stream) {
@@ -39,7 +39,9 @@ void report_model(Model *model, bool as_json, FILE *stream) {
             model_declaration_text(model), integer_at(description, "parameters"),
             integer_at(training, "rows"), integer_at(training, "steps"),
             json_number_value(json_object_get(training, "weight_decay")), integer_at(training, "seed"));
-    fputs("Every prediction lies in the target space. The errors below are measured, not proved.\n\n",
+    fputc('\n', stream);
+    report_guarantee(description, stream);
+    fputs("\nEvery prediction lies in the target space. The errors below are measured, not proved.\n",
           stream);
     report_held_out(model, stream);
     json_decref(description);

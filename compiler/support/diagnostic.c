@@ -106,6 +106,8 @@ static void diagnostic_print(const Diagnostic *diagnostic, FILE *stream) {
         fprintf(stream, "note: %s\n", diagnostic->related_message);
         span_print(diagnostic->related, NULL, stream);
     }
+    if (diagnostic->detail && *diagnostic->detail)
+        fprintf(stream, "%s\n", diagnostic->detail);
     if (diagnostic->help)
         fprintf(stream, "help: %s\n", diagnostic->help);
 }

@@ -32,7 +32,8 @@ typedef struct Diagnostic {
     const char *label; /* beside the carets, or NULL */
     Span related;      /* a second place, explained by `related_message` */
     const char *related_message;
-    const char *help; /* a way out, or NULL */
+    const char *detail; /* further lines, or NULL */
+    const char *help;   /* a way out, or NULL */
 } Diagnostic;
 
 /* A zeroed Diagnostics is empty. It owns its messages; the sources of its spans must outlive it. */

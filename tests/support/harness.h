@@ -6,7 +6,7 @@
 #define QAS_TESTS_SUPPORT_HARNESS_H
 
 #include "codegen/codegen.h"
-#include "fit/random.h"
+#include "support/random.h"
 #include "support/testing.h"
 
 /* An argument and its numbers: one array if it is fixed or trained, or else those of all rows in turn. */

@@ -1,6 +1,6 @@
 #include "data/number.h"
 #include "data/timestamp.h"
-#include "fit/random.h"
+#include "support/random.h"
 #include "support/testing.h"
 
 #include <float.h>

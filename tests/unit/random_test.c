@@ -1,4 +1,4 @@
-#include "fit/random.h"
+#include "support/random.h"
 #include "support/testing.h"
 
 #include <math.h>

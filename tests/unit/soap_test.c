@@ -1,5 +1,5 @@
-#include "fit/random.h"
 #include "fit/soap.h"
+#include "support/random.h"
 #include "support/testing.h"
 
 #include <cblas.h>

@@ -1,7 +1,7 @@
 /* Repeatable random numbers. A stream is a function of its seed and its keys alone, so work keyed by
  * candidate, fold and step draws the same numbers on any thread, in any order. */
-#ifndef QAS_FIT_RANDOM_H
-#define QAS_FIT_RANDOM_H
+#ifndef QAS_SUPPORT_RANDOM_H
+#define QAS_SUPPORT_RANDOM_H
 
 #include <stdint.h>
 

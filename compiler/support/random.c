@@ -1,5 +1,5 @@
 /* SplitMix64 (Steele, Lea and Flood): a bijective mix of evenly spaced counters. */
-#include "fit/random.h"
+#include "support/random.h"
 
 #include <assert.h>
 #include <math.h>

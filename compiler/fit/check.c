@@ -1,0 +1,34 @@
+#include "fit/check.h"
+
+#include "fit/candidate.h"
+#include "fit/claims.h"
+
+bool model_check(Model *model) {
+    int errors = model->diagnostics->error_count;
+    if (candidates_new(model).count) {
+        trace_ask(model->trace, "review", trace_plan(model->trace));
+        claims_test_on_draws(model->trace->evaluator);
+    }
+    return model->diagnostics->error_count == errors;
+}
+
+int model_verify(Model *model) {
+    Evaluator *ev = model->trace->evaluator;
+    ev->claims.count = 0;
+    trace_ask(model->trace, "verify", trace_plan(model->trace));
+    return claims_test_on_draws(ev);
+}
+
+static void verify_space(Evaluator *ev, void *argument) {
+    const Declaration *declaration = argument;
+    Value space = evaluate_global(ev, declaration, declaration->span);
+    call_library(ev, "verify_declared", VALUES(space), declaration->span);
+}
+
+int spaces_verify(Program *program) {
+    Evaluator *ev = evaluator_new(program->arena, program, "verify");
+    for (int i = 0; i < program->user.count; i++)
+        if (program->user.items[i]->kind == DECLARATION_SPACE)
+            evaluator_try(ev, program->user.items[i]->span, verify_space, program->user.items[i]);
+    return claims_test_on_draws(ev);
+}
