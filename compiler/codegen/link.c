@@ -90,7 +90,8 @@ static LLVMMemoryBufferRef entry_object(Arena *arena, const LibrarySource *sourc
             LLVMSetValueName2(function, name, strlen(name));
         }
     }
-    return module_compile(module, &machines[CPU_BASELINE], arena_format(arena, "%s_", source->name));
+    return module_compile(module, &machines[CPU_BASELINE], LLVMCodeGenLevelDefault,
+                          arena_format(arena, "%s_", source->name));
 }
 
 static void plan_slots(Arena *arena, const LibrarySource *source, Slot *slots) {

@@ -43,20 +43,20 @@ static void initialise_llvm(void) {
     LLVMInitializeX86AsmParser();
 }
 
-static LLVMTargetMachineRef target_machine_new(const Machine *machine) {
+static LLVMTargetMachineRef target_machine_new(const Machine *machine, LLVMCodeGenOptLevel level) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, initialise_llvm);
     LLVMTargetRef target = NULL;
     char *message = NULL;
     bool has_failed = LLVMGetTargetFromTriple(TRIPLE, &target, &message);
     expect_success(has_failed, message);
-    return LLVMCreateTargetMachine(target, TRIPLE, machine->llvm_cpu, "", LLVMCodeGenLevelDefault,
-                                   LLVMRelocPIC, LLVMCodeModelSmall);
+    return LLVMCreateTargetMachine(target, TRIPLE, machine->llvm_cpu, "", level, LLVMRelocPIC,
+                                   LLVMCodeModelSmall);
 }
 
 LLVMModuleRef module_new(const char *name) {
     LLVMModuleRef module = LLVMModuleCreateWithNameInContext(name, LLVMContextCreate());
-    LLVMTargetMachineRef target = target_machine_new(&machines[CPU_BASELINE]);
+    LLVMTargetMachineRef target = target_machine_new(&machines[CPU_BASELINE], LLVMCodeGenLevelNone);
     LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(target);
     LLVMSetTarget(module, TRIPLE);
     LLVMSetModuleDataLayout(module, layout);
@@ -89,7 +89,7 @@ static void hide_unless_exported(LLVMValueRef global, const char *exported_prefi
         LLVMSetLinkage(global, LLVMInternalLinkage);
 }
 
-LLVMMemoryBufferRef module_compile(LLVMModuleRef module, const Machine *machine,
+LLVMMemoryBufferRef module_compile(LLVMModuleRef module, const Machine *machine, LLVMCodeGenOptLevel level,
                                    const char *exported_prefix) {
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
          function = LLVMGetNextFunction(function))
@@ -101,7 +101,7 @@ LLVMMemoryBufferRef module_compile(LLVMModuleRef module, const Machine *machine,
     expect_success(is_broken, message);
     LLVMDisposeMessage(message);
 
-    LLVMTargetMachineRef target = target_machine_new(machine);
+    LLVMTargetMachineRef target = target_machine_new(machine, level);
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     llvm_expect_success(LLVMRunPasses(module, passes, target, options));
     LLVMDisposePassBuilderOptions(options);
@@ -131,5 +131,7 @@ LLVMMemoryBufferRef kernel_object(KernelSource source, const char *symbol, size_
     size_t length = 0;
     for (LLVMValueRef missing = missing_primitive(module); missing; missing = missing_primitive(module))
         module_add_runtime(module, LLVMGetValueName2(missing, &length) + strlen("qas_"));
-    return module_compile(module, source.machine, symbol);
+    return module_compile(module, source.machine,
+                          source.schedule == SCHEDULE_SCALAR ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault,
+                          symbol);
 }

@@ -104,7 +104,7 @@ Candidates candidates_new(Model *model) {
 static KernelSource part_source(Arena *arena, const Candidate *candidate, Part part) {
     static const Schedule schedules[PART_COUNT] = {
         [PART_SETUP] = SCHEDULE_ROW,      [PART_STARTS] = SCHEDULE_SCALAR, [PART_PREPARE] = SCHEDULE_ROW,
-        [PART_GRADIENT] = SCHEDULE_BATCH, [PART_PULLBACK] = SCHEDULE_ROW,  [PART_EVALUATE] = SCHEDULE_BATCH,
+        [PART_GRADIENT] = SCHEDULE_BATCH, [PART_PULLBACK] = SCHEDULE_ROW,  [PART_EVALUATE] = SCHEDULE_ROW,
     };
     const IrFunction *function = ir_optimise(arena, candidate->functions[part]);
     /* Setup also runs while later states are still unset, and their failures must not blank its outputs. */
