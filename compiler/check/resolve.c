@@ -2,6 +2,7 @@
  * values. It visits every definition, whether or not a model reaches it. */
 #include "check/program.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { MAX_NESTING = 400 };
@@ -36,6 +37,7 @@ static int local_position(const Resolver *resolver, const char *name) {
 
 static bool look_up(const Resolver *resolver, Expr *name) {
     int position = local_position(resolver, name->name.text);
+    assert(position < resolver->locals.count);
     if (position >= 0)
         name->name.local = resolver->locals.items[position];
     else if (!name->span.source->is_library)

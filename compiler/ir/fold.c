@@ -126,15 +126,16 @@ static double known_element(const Node *node, int64_t position) {
 enum { LARGEST_FOLDED_TABLE = 1024 };
 
 static Node *fold_elementwise(Builder *builder, const Node *node) {
-    Node *simpler = fold_identity(builder, node), *scalars[3] = {0};
-    if (simpler)
-        return simpler;
+    Node *scalars[3] = {0};
     bool all_known = true, all_splats = true;
     for (int i = 0; i < node->operands.count; i++) {
         all_known &= is_known(node->operands.items[i]);
         all_splats &= is_splat(node->operands.items[i]);
         scalars[i] = all_splats ? node->operands.items[i]->operands.items[0] : NULL;
     }
+    Node *simpler = fold_identity(builder, node);
+    if (simpler)
+        return simpler;
     if (all_splats) {
         Nodes operands = {scalars, node->operands.count, 0};
         Node *scalar =

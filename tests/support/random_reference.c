@@ -23,7 +23,8 @@ static int size_of(const Term *term) {
 
 static Estimate rounded(Interpreter *in, double value, double error) {
     in->reference.is_fragile |= !(fabs(value) < largest_magnitude && error < 1e-2);
-    return (Estimate){value, error + in->epsilon * fabs(value)};
+    double underflow = fmin(fabs(value), FLT_TRUE_MIN);
+    return (Estimate){value, error + in->epsilon * fabs(value) + underflow};
 }
 
 static bool are_close(Estimate x, Estimate y) {
