@@ -52,6 +52,8 @@ typedef struct LibrarySource {
     const char *description;
     size_t output_size, atom_count, label_count; /* see runtime/library.h */
     Bytes labels;
+    const FieldLayout *fields;
+    size_t field_count, path_bytes;
     /* An entry with no function is left out. Entries may share a kernel or a block. */
     KernelSource kernels[CPU_COUNT][ENTRY_COUNT];
     Bytes fixed[CPU_COUNT][ENTRY_COUNT];

@@ -50,10 +50,17 @@ static LLVMValueRef declare_kernel(LLVMModuleRef module, const char *symbol) {
     return kernel;
 }
 
-static bool entry_applies(const LibrarySource *source, const char *entry) {
+/* What follows the model's name in the exported name of a runtime function, or NULL if it is not exported. */
+static const char *entry_name(const LibrarySource *source, const char *function) {
+    static const char common[] = "qas_entry_";
+    size_t length = strlen(common);
+    if (strncmp(function, common, length) != 0 &&
+        strncmp(function, source->path_bytes ? "qas_paths_" : "qas_plain_", length) != 0)
+        return NULL;
+    const char *entry = function + length;
     if (strcmp(entry, "measure") == 0 || strcmp(entry, "sample") == 0)
-        return source->atom_count > 0;
-    return strcmp(entry, "index") != 0 || source->label_count > 0;
+        return source->atom_count ? entry : NULL;
+    return strcmp(entry, "index") != 0 || source->label_count ? entry : NULL;
 }
 
 /* Defines what runtime/library.h declares. */
@@ -75,18 +82,21 @@ static LLVMMemoryBufferRef entry_object(Arena *arena, const LibrarySource *sourc
     add_constant(module, "qas_label_count", LLVMConstInt(size, source->label_count, false));
     add_constant(module, "qas_labels",
                  LLVMConstStringInContext2(context, source->labels.data, source->labels.size, false));
+    add_constant(module, "qas_field_count", LLVMConstInt(size, source->field_count, false));
+    add_constant(module, "qas_path_bytes", LLVMConstInt(size, source->path_bytes, false));
+    LLVMValueRef fields = LLVMConstStringInContext2(context, (const char *)source->fields,
+                                                    sizeof(FieldLayout) * source->field_count, true);
+    LLVMSetAlignment(add_constant(module, "qas_fields", fields), _Alignof(FieldLayout));
     add_constant(module, "qas_description",
                  LLVMConstStringInContext2(context, source->description, strlen(source->description), false));
     module_add_runtime(module, "library");
 
-    static const char placeholder[] = "qas_entry_";
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
          function = LLVMGetNextFunction(function)) {
         size_t length = 0;
-        const char *name = LLVMGetValueName2(function, &length);
-        if (strncmp(name, placeholder, strlen(placeholder)) == 0 && !LLVMIsDeclaration(function) &&
-            entry_applies(source, name + strlen(placeholder))) {
-            name = arena_format(arena, "%s_%s", source->name, name + strlen(placeholder));
+        const char *entry = entry_name(source, LLVMGetValueName2(function, &length));
+        if (entry) {
+            const char *name = arena_format(arena, "%s_%s", source->name, entry);
             LLVMSetValueName2(function, name, strlen(name));
         }
     }
@@ -177,6 +187,7 @@ bool library_link(const LibrarySource *source, const char *path, size_t *work_by
         if (objects[i])
             objects[count++] = objects[i];
     }
+    *work_bytes += source->path_bytes;
     *work_bytes += source->atom_count ? SAMPLE_BYTES(source->atom_count, source->output_size) : 0;
     objects[count++] = entry_object(&arena, source, slots, *work_bytes);
     bool is_linked = run_linker(&arena, source->name, path, objects, count, diagnostics);

@@ -35,5 +35,7 @@ bool decimal_parse(const char *text, Decimal *value);
 Decimal decimal_from_integer(__int128 integer);
 /* Negative, zero or positive as `a` is less than, equal to or greater than `b`. */
 int decimal_compare(const Decimal *a, const Decimal *b);
+/* a - b, rounded only after the subtraction. */
+double decimal_difference(const Decimal *a, const Decimal *b);
 
 #endif

@@ -145,3 +145,19 @@ int decimal_compare(const Decimal *a, const Decimal *b) {
         return a->exponent < b->exponent ? -a->sign : a->sign;
     return a->sign * ((a->digits > b->digits) - (a->digits < b->digits));
 }
+
+/* The digits at a coarser exponent. */
+static unsigned __int128 digits_at(const Decimal *value, int exponent) {
+    unsigned __int128 digits = value->digits;
+    for (int at = value->exponent; at < exponent && digits; at++)
+        digits /= 10;
+    return digits;
+}
+
+double decimal_difference(const Decimal *a, const Decimal *b) {
+    int exponent = !b->sign || (a->sign && a->exponent > b->exponent) ? a->exponent : b->exponent;
+    unsigned __int128 x = digits_at(a, exponent), y = digits_at(b, exponent);
+    long double size = (long double)(a->sign != b->sign ? x + y : x > y ? x - y : y - x);
+    int order = decimal_compare(a, b);
+    return order ? (double)copysignl(size * powl(10, exponent), order) : 0;
+}

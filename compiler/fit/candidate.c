@@ -68,8 +68,8 @@ Candidate *candidate_new(Model *model, const Trace *trace) {
     if (!trace || !plan_states(model, candidate))
         return NULL;
     const IrFunction **functions = candidate->functions;
-    functions[PART_SETUP] = trace_extract(trace, "features", NODES(trace->x, trace->y), trace->state_count,
-                                          candidate->setup_outputs);
+    functions[PART_SETUP] = trace_extract(trace, "features", NODES(INPUT_NODES(trace), trace->y),
+                                          trace->state_count, candidate->setup_outputs);
     functions[PART_STARTS] =
         trace_extract(trace, "starts", (Nodes){0}, trace->state_count, computed_starts(arena, candidate));
     const IrFunction *judge = trace_extract(

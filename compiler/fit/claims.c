@@ -5,6 +5,8 @@
 #include "support/random.h"
 #include "support/writer.h"
 
+#include <string.h>
+
 /* A claim, compiled as a function of `inputs` and the states that gives whether it holds, then its witnesses.
  */
 typedef struct Test {
@@ -123,7 +125,7 @@ int claims_test_on_draws(Evaluator *ev) {
 }
 
 static bool is_about_rows(const Trace *trace, const Claim *claim) {
-    return those_needed(trace->evaluator, claim, NODES(trace->x, trace->y)).count > 0;
+    return those_needed(trace->evaluator, claim, NODES(INPUT_NODES(trace), trace->y)).count > 0;
 }
 
 bool trace_has_row_claims(const Trace *trace) {
@@ -135,7 +137,7 @@ bool trace_has_row_claims(const Trace *trace) {
 
 bool claims_test_on_rows(const Trace *trace, const Dataset *dataset, const void *states) {
     Evaluator *ev = trace->evaluator;
-    Nodes inputs = nodes_new(ev->arena, NODES(trace->x, trace->y).items, SIDE_COUNT);
+    Nodes inputs = nodes_new(ev->arena, NODES(INPUT_NODES(trace), trace->y).items, DATASET_COLUMN_COUNT);
     Tests tests = {0};
     for (int i = 0; i < ev->claims.count; i++)
         if (is_about_rows(trace, &ev->claims.items[i]))
@@ -145,8 +147,7 @@ bool claims_test_on_rows(const Trace *trace, const Dataset *dataset, const void 
     bool all_hold = true;
     for (int t = 0; t < tests.count; t++) {
         void **columns = columns_for(ev->arena, &tests.items[t]);
-        for (SideKind kind = 0; kind < SIDE_COUNT; kind++)
-            columns[kind] = dataset->values[kind];
+        memcpy(columns, (void *[]){DATASET_COLUMNS(dataset)}, DATASET_COLUMN_COUNT * sizeof(void *));
         long row = run_test(ev, &tests.items[t], (size_t)dataset->rows.count, columns, states);
         if (row >= 0)
             ev->diagnostics->list.items[ev->diagnostics->list.count - 1]->label =

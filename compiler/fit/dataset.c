@@ -18,20 +18,22 @@ static bool validate_block(Loader *loader) {
     const Trace *trace = loader->model->trace;
     const RowBlock *block = &loader->reader.block;
     Arena arena = {0};
-    void *columns[2 * SIDE_COUNT];
+    Dataset rows = {.pool = loader->reader.pool};
+    void *points[SIDE_COUNT];
     for (SideKind kind = 0; kind < SIDE_COUNT; kind++) {
         const Side *side = model_side(loader->model, kind);
-        double *values = columns[kind] = arena_copy(
+        double *values = rows.values[kind] = arena_copy(
             &arena, block->values[kind], sizeof(double) * (size_t)block->count * (size_t)side->width);
         for (int f = 0; f < side->count; f++)
             for (size_t row = 0; side->fields[f].has_open_labels && row < (size_t)block->count; row++)
                 values[row * (size_t)side->width + (size_t)side->fields[f].offset] = 0;
-        columns[SIDE_COUNT + kind] = arena_allocate(
+        points[kind] = arena_allocate(
             &arena,
             (size_t)block->count * type_bytes((kind == SIDE_SOURCE ? trace->source : trace->target)->type));
     }
     int32_t failures[BLOCK_ROWS];
-    compiled_run(&loader->validate, (size_t)block->count, columns, failures);
+    compiled_run(&loader->validate, (size_t)block->count,
+                 (void *[]){DATASET_COLUMNS(&rows), points[SIDE_SOURCE], points[SIDE_TARGET]}, failures);
     arena_free(&arena);
     return rows_report_failures(&loader->reader, failures);
 }
@@ -98,8 +100,8 @@ static bool bind_labels(Loader *loader, SideKind kind) {
 static bool read_all(Loader *loader) {
     Model *model = loader->model;
     const Trace *trace = model->trace;
-    const IrFunction *validate =
-        trace_extract(trace, "validate", NODES(trace->x, trace->y), 0, NODES(trace->source, trace->target));
+    const IrFunction *validate = trace_extract(trace, "validate", NODES(INPUT_NODES(trace), trace->y), 0,
+                                               NODES(trace->source, trace->target));
     if (!validate)
         return false;
     loader->validate.kernel = kernel_compile(
@@ -123,6 +125,7 @@ bool dataset_load(Dataset *dataset, Model *model, RowOptions input) {
     rows_close(&loader.reader);
     compiled_free(&loader.validate);
     *dataset = (Dataset){{loader.lines.count, loader.keys.items, key, loader.reader.file, loader.lines.items},
-                         {loader.values[SIDE_SOURCE].items, loader.values[SIDE_TARGET].items}};
+                         {loader.values[SIDE_SOURCE].items, loader.values[SIDE_TARGET].items},
+                         loader.reader.pool};
     return is_loaded;
 }

@@ -8,7 +8,13 @@
 typedef struct Dataset {
     SplitRows rows;
     double *values[SIDE_COUNT]; /* as they are written, with labels as indices */
+    Pool pool;
 } Dataset;
+
+/* The columns of a kernel that takes inputs and labels. */
+#define DATASET_COLUMNS(dataset)                                                                             \
+    INPUT_COLUMNS((dataset)->values[SIDE_SOURCE], (dataset)->pool), (dataset)->values[SIDE_TARGET]
+enum { DATASET_COLUMN_COUNT = INPUT_COLUMN_COUNT + 1 };
 
 /* Also gives the model its bindings, so traces made before this are out of date. */
 bool dataset_load(Dataset *dataset, Model *model, RowOptions input);

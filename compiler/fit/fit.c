@@ -188,16 +188,17 @@ static bool record_examples(Fitting *fitting) {
     Model *model = fitting->model;
     const SplitRows *rows = &fitting->dataset.rows;
     Compiled predict;
-    if (!model_compile(model, &predict, "predict", NODES(model->trace->x), NODES(model->trace->prediction),
-                       SCHEDULE_SCALAR))
+    if (!model_compile(model, &predict, "predict", NODES(INPUT_NODES(model->trace)),
+                       NODES(model->trace->prediction), SCHEDULE_SCALAR))
         return false;
     model->example_count = MIN(EXAMPLE_ROWS, rows->count);
     double *outputs =
         ARENA_ARRAY(&model->arena, double, model->example_count *model_side(model, SIDE_TARGET)->width);
-    model->example_inputs = fitting->dataset.values[SIDE_SOURCE];
+    model_take_examples(model, fitting->dataset.values[SIDE_SOURCE], fitting->dataset.pool);
     model->example_outputs = outputs;
-    int32_t failure = compiled_run(&predict, (size_t)model->example_count,
-                                   (void *[]){fitting->dataset.values[SIDE_SOURCE], outputs}, NULL);
+    int32_t failure =
+        compiled_run(&predict, (size_t)model->example_count,
+                     (void *[]){INPUT_COLUMNS(model->example_inputs, model->example_pool), outputs}, NULL);
     compiled_free(&predict);
     if (failure)
         diagnostic_file_error(model->diagnostics, rows->file, 0,

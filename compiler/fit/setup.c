@@ -2,6 +2,7 @@
 #include "fit/train.h"
 
 #include <math.h>
+#include <string.h>
 
 static void fit_state(const Candidate *candidate, const Setup *setup, int state, void *const *outputs) {
     const TensorPlan *plan = &candidate->trace->tensors.items[state];
@@ -19,10 +20,9 @@ Setup setup_new(Arena *arena, const Candidate *candidate, const Dataset *dataset
     const Kernel *kernel = candidate->kernels[PART_SETUP];
     size_t rows = (size_t)dataset->rows.count;
     Arena scratch = {0};
-    void **columns = ARENA_ARRAY(&scratch, void *, SIDE_COUNT + candidate->setup_outputs.count),
-         **outputs = columns + SIDE_COUNT;
-    for (SideKind kind = 0; kind < SIDE_COUNT; kind++)
-        columns[kind] = dataset->values[kind];
+    void **columns = ARENA_ARRAY(&scratch, void *, DATASET_COLUMN_COUNT + candidate->setup_outputs.count);
+    void **outputs =
+        mempcpy(columns, (void *[]){DATASET_COLUMNS(dataset)}, DATASET_COLUMN_COUNT * sizeof(void *));
     for (int i = 0; i < candidate->setup_outputs.count; i++)
         outputs[i] = arena_allocate(i <= SETUP_LABEL ? arena : &scratch,
                                     rows * type_bytes(candidate->setup_outputs.items[i]->type));

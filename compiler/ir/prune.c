@@ -88,9 +88,10 @@ IrFunction *ir_extract(Arena *arena, const char *name, const IrFunction *trace, 
     rewriter.replace = bypass;
     rewriter.context = &(Op){OP_CHECKPOINT};
     for (int i = 0; i < inputs.count; i++) {
-        Type type = inputs.items[i]->type;
-        rewriter.copies[inputs.items[i]->id] = builder_argument(
-            &builder, type, type.rank && type.sizes[0] == SIZE_RAGGED ? ROLE_POOL : ROLE_ROW);
+        const Node *input = inputs.items[i];
+        Role role = input->op == OP_PARAMETER ? trace->roles.items[input->attributes.number] : ROLE_ROW;
+        rewriter.copies[input->id] =
+            builder_argument(&builder, input->type, role == ROLE_POOL ? ROLE_POOL : ROLE_ROW);
     }
     for (int i = 0; i < shared.count; i++) {
         const Node *argument = shared.items[i];

@@ -71,6 +71,7 @@ typedef struct Evaluator {
     TensorPlans tensors;
     Reasons reasons;
     Node *progress; /* the argument that tells how far training has come, if this is a model's trace */
+    Node *pool, *pool_size; /* likewise, for the paths; see runtime/sequence.h */
     VECTOR(Claim) claims;
     Nodes draws;           /* the arguments that take random numbers */
     Nodes note_conditions; /* for `calc`, with their messages */

@@ -26,12 +26,27 @@ static Node *checked_start(Evaluator *ev, Value array, Value start, int length, 
     return position;
 }
 
+/* Each element is kept inside the pool, since the language itself says where a run starts. */
+static Node *flat_row(Builder *builder, Value array, Node *position) {
+    Node *first = ir_binary(builder, OP_ADD, array.ragged.start,
+                            ir_binary(builder, OP_MULTIPLY, position, ir_int(builder, array.ragged.width)));
+    Node *last = ir_binary(builder, OP_SUBTRACT, array.ragged.pool_size, ir_int(builder, 1));
+    Region *body = ir_open_map(builder, array.ragged.width);
+    Node *place =
+        ir_binary(builder, OP_MIN, ir_binary(builder, OP_ADD, first, body->parameters.items[0]), last);
+    ir_close(builder, NODES(ir_index(builder, array.ragged.pool,
+                                     ir_binary(builder, OP_MAX, place, ir_int(builder, 0)))));
+    return ir_map(builder, array.ragged.width, body).items[0];
+}
+
 static Value ragged_row(Evaluator *ev, Value array, Node *position, Span span) {
     Builder *builder = ev->context.builder;
     if (array.ragged.pool->region != builder->function->body)
         FAIL(ev, span, "a function with a derivative cannot read a ragged array");
     Node *last = ir_binary(builder, OP_SUBTRACT, array.ragged.length, ir_int(builder, 1));
     position = ir_binary(builder, OP_MAX, ir_binary(builder, OP_MIN, position, last), ir_int(builder, 0));
+    if (array.ragged.width)
+        return value_of_node(ev, flat_row(builder, array, position), CLASS_DOUBLE);
     /* An empty run may start just beyond the pool, and its lane still reads while its neighbours do. */
     Node *is_empty = ir_binary(builder, OP_LESS, last, ir_int(builder, 0));
     Node *start = ir_select(builder, is_empty, ir_int(builder, 0), array.ragged.start);

@@ -12,7 +12,7 @@ static Scope *accept_array(Evaluator *ev, const Parameter *parameter, Value valu
     Items sizes = type->kind == EXPR_INDEX ? type->apply.arguments : (Items){0};
     bool wants_integers = is_word(type->kind == EXPR_INDEX ? type->apply.subject : type, "int");
     bool is_array = value.kind == VALUE_RAGGED || value_is_numeric(value);
-    Type found = value.kind == VALUE_RAGGED ? value.ragged.pool->type
+    Type found = value.kind == VALUE_RAGGED ? ragged_type(value)
                  : is_array                 ? value_shape(ev, value, span)
                                             : (Type){0};
     Type wanted = {.scalar = wants_integers ? SCALAR_INT : SCALAR_F64, .rank = MIN(sizes.count, MAX_RANK)};

@@ -1,6 +1,7 @@
 /* Primitives that take functions, or that reach beyond one row: to fitting, and to the runtime. */
 #include "ir/passes.h"
 #include "lower/primitive.h"
+#include "sequence.h"
 #include "support/embedded.h"
 
 #include <string.h>
@@ -138,6 +139,23 @@ static Value training_progress(const PrimitiveCall *call) {
     return value_of_node(call->ev, call->ev->progress, CLASS_DOUBLE);
 }
 
+static Value sequence(const PrimitiveCall *call) {
+    Evaluator *ev = call->ev;
+    Builder *b = call->builder;
+    if (!ev->pool || b != &ev->trace || value_shape(ev, call->arguments[0], call->span).rank)
+        FAIL(ev, call->span, "this is not the handle of a path in a model's source");
+    Node *handle = value_to_node(ev, call->arguments[0], CLASS_DOUBLE, call->span),
+         *limit = ir_constant(b, SCALAR_F64, (double)SEQUENCE_START_LIMIT);
+    Node *points = ir_unary(b, OP_FLOOR, ir_binary(b, OP_DIVIDE, handle, limit));
+    Node *start =
+        ir_cast(b, ir_binary(b, OP_SUBTRACT, handle, ir_binary(b, OP_MULTIPLY, points, limit)), SCALAR_INT);
+    Node *length = ir_binary(b, OP_MIN, ir_binary(b, OP_MAX, ir_cast(b, points, SCALAR_INT), ir_int(b, 0)),
+                             ir_int(b, SEQUENCE_MOST_POINTS));
+    return (Value){VALUE_RAGGED,
+                   .ragged = {ev->pool, start, length,
+                              value_to_int(ev, call->arguments[1], 1, "`width`", call->span), ev->pool_size}};
+}
+
 static Value discarding(const PrimitiveCall *call) {
     int tensors = call->ev->tensors.count;
     Value result = call_value(call->ev, call->arguments[0], (Arguments){.span = call->span});
@@ -153,6 +171,7 @@ const PrimitiveEntry stage_primitives[] = {
     {"switch", switch_on, 3, 0},
     {"extern", call_extern, 5, 0},
     {"discarding", discarding, 1, 0},
+    {"sequence", sequence, 2, 0},
     {"training_progress", training_progress, 0, 0},
     {0},
 };

@@ -103,6 +103,11 @@ bool value_equal(Value a, Value b) {
     return a.ragged.pool == b.ragged.pool && a.ragged.start == b.ragged.start;
 }
 
+Type ragged_type(Value ragged) {
+    Type pool = ragged.ragged.pool->type;
+    return ragged.ragged.width ? type_matrix(pool.scalar, SIZE_RAGGED, ragged.ragged.width) : pool;
+}
+
 Value record_field(Value record, const char *name) {
     for (int i = 0; record.kind == VALUE_RECORD && i < record.list.items.count; i++)
         if (strcmp(record.list.fields->items[i].name, name) == 0)

@@ -52,6 +52,9 @@ struct Value {
         Object *object;
         struct {
             Node *pool, *start, *length;
+            /* If the pool is flat: the numbers in a row, and how many the pool has. */
+            int width;
+            Node *pool_size;
         } ragged;
     };
 };
@@ -97,6 +100,7 @@ bool value_is_numeric(Value value);
 /* Whether it holds nothing that is computed at run time. Functions and objects count as known. */
 bool value_is_known(Value value);
 bool value_equal(Value a, Value b);
+Type ragged_type(Value ragged);
 /* VALUE_NONE if the record has no such field. */
 Value record_field(Value record, const char *name);
 

@@ -45,6 +45,30 @@ static void items_print(const Printer *printer, Value value, const char *open, c
     fputs(close, stream);
 }
 
+/* The operator that the library says an object of two arguments is written with, or NULL. */
+static const char *infix_of(Value value) {
+    const Declaration *infix = value.kind == VALUE_OBJECT
+                                   ? declarations_find(value.object->declaration->object.members, "infix")
+                                   : NULL;
+    bool fits = infix && infix->kind == DECLARATION_CONSTANT && infix->value->kind == EXPR_TEXT &&
+                value.object->declaration->object.parameters.count == 2;
+    return fits ? infix->value->text : NULL;
+}
+
+static void infix_print(const Printer *printer, Value value) {
+    for (int i = 0; i < 2; i++) {
+        Value operand =
+            scope_find(value.object->scope, value.object->declaration->object.parameters.items[i].binder);
+        bool is_lambda = operand.kind == VALUE_FUNCTION && !operand.function.definition->name;
+        bool needs_brackets = is_lambda || (infix_of(operand) && (i || infix_of(operand) != infix_of(value)));
+        if (i)
+            fprintf(printer->stream, " %s ", infix_of(value));
+        fputs(needs_brackets ? "(" : "", printer->stream);
+        value_print(printer, operand);
+        fputs(needs_brackets ? ")" : "", printer->stream);
+    }
+}
+
 /* An argument that has a default, or is a choice, is shown by name. */
 static void object_print(const Printer *printer, const Object *object) {
     FILE *stream = printer->stream;
@@ -83,13 +107,15 @@ static void value_print(const Printer *printer, Value value) {
     case VALUE_NONE: fputs("nothing", stream); break;
     case VALUE_NUMBER: number_print(value, stream); break;
     case VALUE_NODE: fputs(shape_format(printer->arena, value.node.node->type), stream); break;
-    case VALUE_RAGGED: fputs(shape_format(printer->arena, value.ragged.pool->type), stream); break;
+    case VALUE_RAGGED: fputs(shape_format(printer->arena, ragged_type(value)), stream); break;
     case VALUE_PICK: fputs("text", stream); break;
     case VALUE_TEXT: text_print(value.text, stream); break;
     case VALUE_LIST: items_print(printer, value, "[", "]"); break;
     case VALUE_TUPLE: items_print(printer, value, "(", ")"); break;
     case VALUE_RECORD: items_print(printer, value, "{ ", " }"); break;
-    case VALUE_OBJECT: object_print(printer, value.object); break;
+    case VALUE_OBJECT:
+        infix_of(value) ? infix_print(printer, value) : object_print(printer, value.object);
+        break;
     case VALUE_FUNCTION: {
         Span span = value.function.definition->span;
         fprintf(stream, "%.*s", span.end - span.start, span.source->text + span.start);

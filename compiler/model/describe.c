@@ -55,6 +55,7 @@ static Strings field_column_names(const Model *model, SideKind kind, const Field
 static json_t *describe_side(Model *model, SideKind kind) {
     const Side *side = model_side(model, kind);
     json_t *fields = json_array();
+    bool follows_path = false;
     for (int i = 0; i < side->count; i++) {
         const Field *field = &side->fields[i];
         json_array_append_new(
@@ -63,6 +64,14 @@ static json_t *describe_side(Model *model, SideKind kind) {
                               "offset", field->offset, "width", field->columns.width, "columns",
                               json_from_strings(field_column_names(model, kind, field)), "labels",
                               field->is_symbol ? json_from_strings(field->labels.names.strings) : NULL));
+        json_t *described = json_array_get(fields, (size_t)i);
+        if (field->is_path)
+            json_object_set_new(described, "path",
+                                json_pack("{s:s, s:s?}", "id", side->id_column, "time", field->time_column));
+        /* What follows a path has no fixed place. */
+        if (follows_path)
+            json_object_del(described, "offset");
+        follows_path |= field->is_path;
     }
     return fields;
 }
@@ -78,7 +87,7 @@ json_t *model_describe(Model *model) {
     json_t *description = json_pack(
         "{s:i, s:s, s:s, s:i, s:i, s:o, s:o, s:o, s:I}", "abi_version", ABI_VERSION, "name",
         model->declaration->name, "model_hash", arena_format(&model->arena, "%016" PRIx64, model_hash(model)),
-        "input_size", model_side(model, SIDE_SOURCE)->width, "output_size",
+        "input_size", side_fixed_width(model_side(model, SIDE_SOURCE)), "output_size",
         model_side(model, SIDE_TARGET)->width, "source", describe_side(model, SIDE_SOURCE), "target",
         describe_side(model, SIDE_TARGET), "settings", describe_settings(model), "parameters", parameters);
     json_object_set_new(description, "random", json_boolean(model->trace->signature.is_random));

@@ -26,9 +26,14 @@ static void write_positions(Model *model, SideKind kind, char array, FILE *strea
                 commented(arena, arena_format(arena, "%s: %s%s%s", field->columns.name,
                                               value_format(arena, field->space),
                                               *field->layout ? ", as " : "", field->layout)));
-        for (int i = field->offset; i < field->offset + field->columns.width; i++)
-            fprintf(stream, " *     %c[%d] \"%s\"\n", array, i,
+        if (field->is_path)
+            fprintf(stream, " *     the time\n");
+        for (int i = field->offset; i < field->offset + field->columns.width; i++) {
+            const char *place =
+                kind == SIDE_SOURCE && side->id_column ? "" : arena_format(arena, "%c[%d] ", array, i);
+            fprintf(stream, " *     %s\"%s\"\n", place,
                     commented(arena, model->bindings[kind].columns.items[i]));
+        }
         for (int i = 0; i < field->labels.names.strings.count; i++)
             fprintf(stream, " *       %d = \"%s\"\n", i,
                     commented(arena, field->labels.names.strings.items[i]));
@@ -40,6 +45,12 @@ static void write_manual(Model *model, const char *name, FILE *stream) {
             "/* %s: a model compiled by qas " QAS_VERSION ". Link with -l%s.\n *\n * An input row x:\n", name,
             name);
     write_positions(model, SIDE_SOURCE, 'x', stream);
+    if (model_side(model, SIDE_SOURCE)->id_column)
+        fputs(" *\n * The fields follow each other in that order, and the rows lie end to end. `lengths` has "
+              "the number of points\n"
+              " * for each row and path, from 1 to 4194303, and a path's times must not decrease. INPUT_SIZE "
+              "leaves paths out.\n",
+              stream);
     fputs(" *\n * An output row y:\n", stream);
     write_positions(model, SIDE_TARGET, 'y', stream);
     const json_t *errors = json_object_get(model->fitting, "held_out");
@@ -55,11 +66,14 @@ static void write_manual(Model *model, const char *name, FILE *stream) {
           stream);
 }
 
-/* In the template, @ stands for the name and $ for the name in capitals. */
-static void write_template(const char *template, const char *name, const char *capitals, FILE *stream) {
+/* In a template, @ stands for the name, $ for the name in capitals, and ~ for the paths' lengths, if any. */
+static void write_template(const char *template, const LibrarySource *library, const char *capitals,
+                           FILE *stream) {
     for (; *template; template ++) {
         if (*template == '@' || *template == '$')
-            fputs(*template == '@' ? name : capitals, stream);
+            fputs(*template == '@' ? library->name : capitals, stream);
+        else if (*template == '~')
+            fputs(library->path_bytes ? "const size_t *lengths, " : "", stream);
         else
             fputc(*template, stream);
     }
@@ -71,20 +85,20 @@ static const char declarations[] =
     "replaced. */\n"
     "size_t @_work_bytes(void);\n\n"
     "/* One row. Returns a status. x, y and work must not overlap. */\n"
-    "int @_predict(const double *x, double *y, void *work);\n\n"
+    "int @_predict(const double *x, ~double *y, void *work);\n\n"
     "/* Contiguous rows. Each gets a status in row_status, unless that is NULL, and a row that fails does "
     "not affect\n"
     " * the others. Returns the first failure. */\n"
-    "int @_predict_batch(size_t rows, const double *x, double *y, int *row_status, void *work);\n\n"
+    "int @_predict_batch(size_t rows, const double *x, ~double *y, int *row_status, void *work);\n\n"
     "/* Both return static text. The description is JSON: sizes, layouts, names, and measured errors. */\n"
     "const char *@_status_message(int status);\n"
     "const char *@_describe(void);\n\n";
 
 static const char measure_declarations[] =
     "/* The predicted distribution: $_ATOMS weights that sum to 1, and as many output rows. */\n"
-    "int @_measure(const double *x, double *weights, double *atoms, void *work);\n\n"
+    "int @_measure(const double *x, ~double *weights, double *atoms, void *work);\n\n"
     "/* One draw from it, for a uniform random number in [0, 1]. */\n"
-    "int @_sample(const double *x, double uniform, double *y, void *work);\n\n";
+    "int @_sample(const double *x, ~double uniform, double *y, void *work);\n\n";
 
 static const char label_declarations[] =
     "/* The index of a label in a field, or $_OFF_SPACE if the field has no such label. */\n"
@@ -96,9 +110,9 @@ void model_write_header(Model *model, const LibrarySource *library, size_t work_
     for (char *letter = capitals; *letter; letter++)
         *letter = (char)toupper((unsigned char)*letter);
     write_manual(model, name, stream);
-    write_template("#ifndef QAS_MODEL_$_H\n#define QAS_MODEL_$_H\n\n#include <stddef.h>\n\n", name, capitals,
-                   stream);
-    fprintf(stream, "#define %s_INPUT_SIZE %d\n", capitals, model_side(model, SIDE_SOURCE)->width);
+    write_template("#ifndef QAS_MODEL_$_H\n#define QAS_MODEL_$_H\n\n#include <stddef.h>\n\n", library,
+                   capitals, stream);
+    fprintf(stream, "#define %s_INPUT_SIZE %d\n", capitals, side_fixed_width(model_side(model, SIDE_SOURCE)));
     fprintf(stream, "#define %s_OUTPUT_SIZE %d\n", capitals, model_side(model, SIDE_TARGET)->width);
     if (library->atom_count)
         fprintf(stream, "#define %s_ATOMS %zu\n", capitals, library->atom_count);
@@ -112,8 +126,8 @@ void model_write_header(Model *model, const LibrarySource *library, size_t work_
     STATUSES(X)
 #undef X
     fputs("};\n", stream);
-    write_template(declarations, name, capitals, stream);
-    write_template(library->atom_count ? measure_declarations : "", name, capitals, stream);
-    write_template(library->label_count ? label_declarations : "", name, capitals, stream);
+    write_template(declarations, library, capitals, stream);
+    write_template(library->atom_count ? measure_declarations : "", library, capitals, stream);
+    write_template(library->label_count ? label_declarations : "", library, capitals, stream);
     fputs("#ifdef __cplusplus\n}\n#endif\n\n#endif\n", stream);
 }

@@ -76,11 +76,21 @@ static void list_labels(Model *model, LibrarySource *source) {
     source->labels.size = writer.length;
 }
 
+static void list_fields(Model *model, LibrarySource *source) {
+    const Side *side = model_side(model, SIDE_SOURCE);
+    FieldLayout *fields = ARENA_ARRAY(&model->arena, FieldLayout, side->count);
+    for (int f = 0; f < side->count; f++)
+        fields[f] = (FieldLayout){(size_t)side->fields[f].columns.width, side->fields[f].is_path};
+    source->fields = fields;
+    source->field_count = (size_t)side->count;
+    source->path_bytes = side->id_column ? PATH_BYTES((size_t)side->width) : 0;
+}
+
 /* Gives the entries from `first` to `last` the function that leads from x to `outputs`. */
 static bool plan_entries(Model *model, LibraryOptions options, LibrarySource *source, const char *name,
                          Nodes outputs, Entry first, Entry last) {
-    const IrFunction *function =
-        trace_extract(model->trace, name, NODES(model->trace->x), model->trace->tensors.count, outputs);
+    const IrFunction *function = trace_extract(model->trace, name, NODES(INPUT_NODES(model->trace)),
+                                               model->trace->tensors.count, outputs);
     if (!function)
         return false;
     function = ir_optimise(&model->arena, function);
@@ -107,6 +117,7 @@ static bool plan_library(Model *model, LibraryOptions options, LibrarySource *so
                               .output_size = (size_t)model_side(model, SIDE_TARGET)->width,
                               .atom_count = trace->weights ? (size_t)trace->weights->type.sizes[0] : 0};
     list_labels(model, source);
+    list_fields(model, source);
     return plan_entries(model, options, source, "predict", NODES(trace->prediction), ENTRY_PREDICT,
                         ENTRY_PREDICT_BATCH) &&
            (!trace->weights ||

@@ -22,6 +22,7 @@ typedef struct Model {
     json_t *fitting; /* how it was fitted, and the errors measured then */
     int example_count;
     const double *example_inputs, *example_outputs;
+    Pool example_pool;
 } Model;
 
 /* `model` must stay where it is, and be freed whatever happens. */
@@ -33,6 +34,9 @@ bool model_select(Model *model, const char *name);
 /* With the model's bindings. NULL after an error. */
 Trace *model_trace(Model *model, int plan, bool is_single);
 const Side *model_side(const Model *model, SideKind kind);
+
+/* Copies the first `example_count` rows, and just their paths. */
+void model_take_examples(Model *model, const double *rows, Pool pool);
 
 /* Where a tensor lies in the block; the tensor after the last gives the block's size. */
 size_t tensor_offset(const Trace *trace, int tensor);

@@ -133,10 +133,10 @@ static bool predict_rows(Predictor *predictor, const Compiled *compiled, Strings
                                               BLOCK_ROWS * type_bytes(predictor->outputs.items[i]->type));
     int32_t failures[BLOCK_ROWS];
     while (!ferror(predictor->writer.stream) && rows_next(reader)) {
-        compiled_run(
-            compiled, (size_t)reader->block.count,
-            (void *[]){reader->block.values[SIDE_SOURCE], predictor->values[0], predictor->values[1]},
-            failures);
+        compiled_run(compiled, (size_t)reader->block.count,
+                     (void *[]){INPUT_COLUMNS(reader->block.values[SIDE_SOURCE], reader->pool),
+                                predictor->values[0], predictor->values[1]},
+                     failures);
         if (!rows_report_failures(reader, failures))
             return false;
         if (reader->row_count == reader->block.count)
@@ -180,8 +180,8 @@ bool model_predict(Model *model, const PredictOptions *options, FILE *stream) {
         return false;
     Compiled compiled = {0};
     bool is_done = rows_open(&predictor.reader, model, options->input) &&
-                   model_compile(model, &compiled, "predict", NODES(model->trace->x), predictor.outputs,
-                                 batch_schedule(cpu_detect())) &&
+                   model_compile(model, &compiled, "predict", NODES(INPUT_NODES(model->trace)),
+                                 predictor.outputs, batch_schedule(cpu_detect())) &&
                    predict_rows(&predictor, &compiled, names);
     rows_close(&predictor.reader);
     compiled_free(&compiled);

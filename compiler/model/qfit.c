@@ -12,6 +12,8 @@ enum { FORMAT_VERSION = 1 };
 static const char *const side_keys[SIDE_COUNT] = {"source", "target"};
 static const char *const example_keys[SIDE_COUNT] = {"examples.inputs", "examples.outputs"};
 
+static const char example_paths_key[] = "examples.paths";
+
 static json_t *sources_to_json(const Program *program) {
     json_t *sources = json_array();
     for (int i = 0; i < program->sources.count; i++) {
@@ -71,6 +73,10 @@ bool model_save(Model *model, FILE *stream) {
                     stored_tensor(example_keys[kind], type,
                                   kind == SIDE_SOURCE ? model->example_inputs : model->example_outputs));
     }
+    if (model->example_pool.size)
+        VECTOR_PUSH(arena, &file.tensors,
+                    stored_tensor(example_paths_key, type_vector(SCALAR_F64, model->example_pool.size),
+                                  model->example_pool.values));
     return safetensors_write(&file, stream, model->diagnostics);
 }
 
@@ -146,6 +152,9 @@ static bool restore_tensors(Model *model, const Safetensors *file) {
         stored_values(file, example_keys[SIDE_SOURCE], type_stacked(trace->x->type, model->example_count));
     model->example_outputs =
         stored_values(file, example_keys[SIDE_TARGET], type_stacked(trace->y->type, model->example_count));
+    const StoredTensor *paths = safetensors_tensor(file, example_paths_key);
+    if (paths)
+        model->example_pool = (Pool){paths->values, (int32_t)MIN(stored_tensor_count(paths), INT32_MAX)};
     return model->example_inputs && model->example_outputs;
 }
 

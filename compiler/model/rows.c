@@ -1,6 +1,7 @@
 #include "model/rows.h"
 
 #include "data/text.h"
+#include "model/paths.h"
 
 #include <math.h>
 
@@ -21,6 +22,8 @@ static Strings wanted_columns(const RowReader *reader) {
             append_all(&model->arena, &wanted,
                        field_columns_patterns(&model->arena, &side->fields[i].columns));
     }
+    if (model_side(model, SIDE_SOURCE)->id_column)
+        VECTOR_PUSH(&model->arena, &wanted, model_side(model, SIDE_SOURCE)->id_column);
     append_all(&model->arena, &wanted, reader->options.extra);
     return wanted;
 }
@@ -73,7 +76,8 @@ bool rows_open(RowReader *reader, Model *model, RowOptions options) {
             ARENA_ARRAY(arena, double, (size_t)BLOCK_ROWS *(size_t)model_side(model, kind)->width);
     reader->block.extra = ARENA_ARRAY(arena, const char *, BLOCK_ROWS *options.extra.count);
     reader->has_failed = false;
-    return true;
+    reader->has_failed = model_side(model, SIDE_SOURCE)->id_column && !paths_read(reader);
+    return !reader->has_failed;
 }
 
 static bool read_label(RowReader *reader, SideKind kind, int field_position, long line, double *value) {
@@ -102,7 +106,7 @@ static double *row_values(const RowReader *reader, SideKind kind, int row) {
     return reader->block.values[kind] + (size_t)row * (size_t)model_side(reader->model, kind)->width;
 }
 
-static bool read_cells(RowReader *reader, int row, long line) {
+bool rows_read_cells(RowReader *reader, int row, long line) {
     for (SideKind kind = 0; (int)kind < reader->side_count; kind++) {
         const Side *side = model_side(reader->model, kind);
         double *values = row_values(reader, kind, row);
@@ -118,50 +122,62 @@ static bool read_cells(RowReader *reader, int row, long line) {
     return true;
 }
 
-/* The row's error is the last diagnostic. If bad rows are skipped, it becomes a warning. */
-static void mark_bad(RowReader *reader, int row) {
+void rows_count_bad(RowReader *reader, bool can_skip) {
     Diagnostics *diagnostics = reader->model->diagnostics;
-    reader->block.is_bad[row] = true;
     reader->bad_count++;
+    if (!reader->options.skips_bad_rows || !can_skip) {
+        reader->has_failed = true;
+        return;
+    }
+    diagnostics->error_count--;
+    diagnostics->list.items[diagnostics->list.count - 1]->severity = SEVERITY_WARNING;
+    diagnostics->list.count -= reader->bad_count > MOST_WARNINGS;
+}
+
+bool rows_have_enough_errors(const RowReader *reader) {
+    return reader->has_failed && reader->bad_count >= MOST_ERRORS;
+}
+
+static void mark_bad(RowReader *reader, int row) {
+    reader->block.is_bad[row] = true;
     for (SideKind kind = 0; (int)kind < reader->side_count; kind++)
         for (int i = 0; i < model_side(reader->model, kind)->width; i++)
             row_values(reader, kind, row)[i] = NAN;
-    reader->has_failed |= !reader->options.skips_bad_rows;
-    if (reader->options.skips_bad_rows) {
-        diagnostics->error_count--;
-        diagnostics->list.items[diagnostics->list.count - 1]->severity = SEVERITY_WARNING;
-        diagnostics->list.count -= reader->bad_count > MOST_WARNINGS;
-    }
+    rows_count_bad(reader, true);
+}
+
+/* False at the end. */
+static bool read_next(RowReader *reader, int place) {
+    RowBlock *block = &reader->block;
+    TableRow row = {0};
+    TableStatus status = table_next(reader->table, &row, reader->model->diagnostics);
+    reader->has_failed |= status == TABLE_FAILED;
+    if (status == TABLE_END || status == TABLE_FAILED)
+        return false;
+    block->lines[place] = row.line;
+    block->is_bad[place] = false;
+    for (int i = 0; i < reader->options.extra.count; i++)
+        block->extra[place * reader->options.extra.count + i] =
+            status == TABLE_ROW ? arena_string(&reader->block_arena, row.cells[reader->extra_positions[i]])
+                                : "";
+    if (status == TABLE_BAD_ROW || !rows_read_cells(reader, place, row.line))
+        mark_bad(reader, place);
+    return true;
 }
 
 bool rows_next(RowReader *reader) {
     RowBlock *block = &reader->block;
     arena_free(&reader->block_arena);
-    for (block->count = 0;
-         block->count < BLOCK_ROWS && !(reader->has_failed && reader->bad_count >= MOST_ERRORS);
-         block->count++) {
-        TableRow row = {0};
-        TableStatus status = table_next(reader->table, &row, reader->model->diagnostics);
-        reader->has_failed |= status == TABLE_FAILED;
-        if (status == TABLE_END || status == TABLE_FAILED)
-            break;
-        block->lines[block->count] = row.line;
-        block->is_bad[block->count] = false;
-        for (int i = 0; i < reader->options.extra.count; i++)
-            block->extra[block->count * reader->options.extra.count + i] =
-                status == TABLE_ROW
-                    ? arena_string(&reader->block_arena, row.cells[reader->extra_positions[i]])
-                    : "";
-        if (status == TABLE_BAD_ROW || !read_cells(reader, block->count, row.line))
-            mark_bad(reader, block->count);
-    }
+    block->count = 0;
+    while (block->count < BLOCK_ROWS && !rows_have_enough_errors(reader) &&
+           (reader->paths ? paths_next : read_next)(reader, block->count))
+        block->count++;
     reader->row_count += block->count;
     return block->count > 0 && !reader->has_failed;
 }
 
 bool rows_report_failures(RowReader *reader, const int32_t *failures) {
-    for (int row = 0; row < reader->block.count && !(reader->has_failed && reader->bad_count >= MOST_ERRORS);
-         row++) {
+    for (int row = 0; row < reader->block.count && !rows_have_enough_errors(reader); row++) {
         if (!failures[row] || reader->block.is_bad[row])
             continue;
         diagnostic_file_error(
@@ -174,11 +190,12 @@ bool rows_report_failures(RowReader *reader, const int32_t *failures) {
 
 void rows_close(RowReader *reader) {
     Diagnostics *diagnostics = reader->model->diagnostics;
-    if (reader->bad_count && reader->options.skips_bad_rows)
-        diagnostic_remark(diagnostics, SEVERITY_NOTE, "skipped %ld of the %ld rows of %s", reader->bad_count,
-                          reader->row_count, reader->file);
-    else if (reader->bad_count)
+    if (reader->bad_count && reader->options.skips_bad_rows && !reader->has_failed)
+        diagnostic_remark(diagnostics, SEVERITY_NOTE, "skipped %ld of the %ld %s of %s", reader->bad_count,
+                          reader->row_count, reader->paths ? "paths" : "rows", reader->file);
+    else if (reader->bad_count && !reader->options.skips_bad_rows)
         diagnostic_remark(diagnostics, SEVERITY_NOTE, "--skip-bad-rows leaves such rows out");
     table_close(reader->table);
+    arena_free(&reader->paths_arena);
     arena_free(&reader->block_arena);
 }

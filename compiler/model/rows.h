@@ -23,6 +23,8 @@ typedef struct RowBlock {
     const char **extra;      /* for each row, a cell for each extra column */
 } RowBlock;
 
+typedef struct Paths Paths;
+
 typedef struct RowReader {
     Model *model;
     RowOptions options;
@@ -34,6 +36,9 @@ typedef struct RowReader {
     StringSet *seen_labels[SIDE_COUNT];
     RowBlock block;
     Arena block_arena;
+    Paths *paths; /* if the source has any; then an input is all the rows of one id */
+    Arena paths_arena;
+    Pool pool;
     long row_count, bad_count;
     bool has_failed;
 } RowReader;
@@ -47,5 +52,11 @@ bool rows_next(RowReader *reader);
 bool rows_report_failures(RowReader *reader, const int32_t *failures);
 /* Says how many rows were skipped. */
 void rows_close(RowReader *reader);
+
+/* For paths.c. The first reads the table's current row into a row of the block. The second counts the error
+ * just reported, and makes it a warning if it may be skipped. */
+bool rows_read_cells(RowReader *reader, int row, long line);
+void rows_count_bad(RowReader *reader, bool can_skip);
+bool rows_have_enough_errors(const RowReader *reader);
 
 #endif

@@ -43,7 +43,7 @@ static void refuse_nested_columns(Evaluator *ev, Value record, Span span) {
         const Item *item = &record.list.fields->items[i];
         if (item->columns || !value_equal(member_get(ev, space, "column", span), value_text("numbers"))) {
             evaluator_error(ev, item->name_span, "a record inside a record cannot have %s",
-                            item->columns ? "a `from` of its own" : "labels")
+                            item->columns ? "a `from` of its own" : "labels or paths")
                 ->help = "move this field to the outer record";
             evaluator_abandon(ev);
         }
@@ -60,6 +60,7 @@ static Value describe_field(Evaluator *ev, Field *field, const Item *item, Scope
         value_to_int(ev, member_get(ev, field->space, "width", span), 1, "a space's `width`", span);
     field->layout =
         value_to_text(ev, member_get(ev, field->space, "layout_note", span), "a space's `layout_note`", span);
+    field->is_path = value_equal(member_get(ev, field->space, "column", span), value_text("sequence"));
     field->is_symbol = value_equal(member_get(ev, field->space, "column", span), value_text("symbol"));
     if (object_extends(field->space.object, "Record"))
         refuse_nested_columns(ev, member_get(ev, field->space, "fields", span), span);
@@ -69,6 +70,42 @@ static Value describe_field(Evaluator *ev, Field *field, const Item *item, Scope
                     value_to_text(ev, evaluate(ev, scope, column), "a column's name", column->span));
     }
     return field->is_symbol ? label_field(ev, field, found_labels) : field->space;
+}
+
+static const char *column_named_by(Evaluator *ev, const Field *field, const char *member) {
+    const char *name = value_to_text(ev, member_get(ev, field->space, member, field->columns.span),
+                                     "a column's name", field->columns.span);
+    return *name ? name : NULL;
+}
+
+static void describe_path(Evaluator *ev, const SideJob *job, Field *field) {
+    const char *id = column_named_by(ev, field, "id_column"), *objection = NULL, *help = NULL;
+    if (job->kind == SIDE_TARGET)
+        objection = "a path that is predicted must have a fixed number of points",
+        help = "write `Path(2, points = 16)`, say, and give its points as the columns of one row";
+    else if (!id)
+        objection = "a path needs the column that tells which rows belong together",
+        help = "add `id = \"column\"`; or `points = n`, if a row holds a whole path";
+    else if (job->side->id_column && strcmp(id, job->side->id_column) != 0)
+        objection = "the paths of one model must share their `id` column";
+    if (objection) {
+        evaluator_error(ev, field->space.origin.source ? field->space.origin : field->columns.span, "%s",
+                        objection)
+            ->help = help;
+        evaluator_abandon(ev);
+    }
+    job->side->id_column = id;
+    field->time_column = column_named_by(ev, field, "time_column");
+}
+
+/* A space may be measured in one way as a source and in another as a target. */
+static Value in_role(Evaluator *ev, Value space, SideKind kind) {
+    Value special =
+        kind == SIDE_SOURCE && space.kind == VALUE_OBJECT && member_owner(space, "as_source") == space.object
+            ? member_find(ev, space, "as_source")
+            : space;
+    special.origin = space.origin;
+    return special;
 }
 
 static void evaluate_side(Evaluator *ev, void *argument) {
@@ -83,7 +120,7 @@ static void evaluate_side(Evaluator *ev, void *argument) {
     for (int i = 0; i < side->count; i++) {
         const Item *item = &record.list.fields->items[i];
         Field *field = &side->fields[i];
-        Value space = record.list.items.items[i];
+        Value space = in_role(ev, record.list.items.items[i], job->kind);
         *field = (Field){
             .columns = {.name = item->name, .span = item->name_span.source ? item->name_span : space.origin},
             .offset = side->width,
@@ -93,6 +130,8 @@ static void evaluate_side(Evaluator *ev, void *argument) {
         spaces.items[i] =
             describe_field(ev, field, item, record.list.scope,
                            i < job->binding->field_count ? job->binding->labels[i] : (Strings){0});
+        if (field->is_path)
+            describe_path(ev, job, field);
         side->width = checked_stack(ev, type_scalar(SCALAR_F64), (int64_t)side->width + field->columns.width,
                                     job->expr->span)
                           .sizes[0];
@@ -152,6 +191,13 @@ bool signature_evaluate(Signature *signature, Evaluator *ev, const Declaration *
     }
     is_sound &= evaluator_try(ev, model->span, evaluate_settings, signature);
     return is_sound && evaluator_try(ev, model->span, evaluate_plans, signature);
+}
+
+int side_fixed_width(const Side *side) {
+    int width = 0;
+    for (int i = 0; i < side->count; i++)
+        width += side->fields[i].is_path ? 0 : side->fields[i].columns.width;
+    return width;
 }
 
 typedef struct ColumnsJob {

@@ -12,6 +12,8 @@ typedef struct Field {
     int offset;           /* in a row */
     Value space;          /* as it was written */
     const char *layout;
+    bool is_path;
+    const char *time_column; /* of a path, or NULL */
     bool is_symbol;
     bool has_open_labels; /* the training data gives them */
     Labels labels;
@@ -21,7 +23,8 @@ typedef struct Side {
     Field *fields;
     int count;
     int width;
-    Value space; /* the record of its fields, with their labels */
+    const char *id_column; /* that its paths share, or NULL if it has none */
+    Value space;           /* the record of its fields, with their labels */
 } Side;
 
 typedef enum SideKind { SIDE_SOURCE, SIDE_TARGET, SIDE_COUNT } SideKind;
@@ -54,6 +57,9 @@ typedef struct Signature {
  * the model. */
 bool signature_evaluate(Signature *signature, Evaluator *ev, const Declaration *model,
                         const Binding bindings[SIDE_COUNT]);
+
+/* The numbers in a row that are not part of a path. */
+int side_fixed_width(const Side *side);
 
 /* Lets each field's space object to the names of its columns. */
 bool side_accepts_columns(const Side *side, Evaluator *ev, Strings columns);

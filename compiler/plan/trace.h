@@ -4,6 +4,7 @@
 #define QAS_PLAN_TRACE_H
 
 #include "plan/signature.h"
+#include "sequence.h"
 
 typedef struct Trace {
     Evaluator *evaluator;
@@ -24,6 +25,10 @@ typedef struct Trace {
     Nodes tensor_nodes;
     int state_count;
 } Trace;
+
+/* The nodes that stand for INPUT_COLUMNS. */
+#define INPUT_NODES(trace) (trace)->x, (trace)->evaluator->pool, (trace)->evaluator->pool_size
+enum { INPUT_COLUMN_COUNT = 3 };
 
 /* NULL after an error. */
 Trace *trace_new(Arena *arena, Program *program, const Declaration *model, const Binding bindings[SIDE_COUNT],

@@ -18,7 +18,8 @@ static bool measure_rows(Model *model, Evaluation *evaluation) {
     int32_t failures[BLOCK_ROWS];
     while (rows_next(&evaluation->reader)) {
         compiled_run(&evaluation->measure, (size_t)block->count,
-                     (void *[]){block->values[SIDE_SOURCE], block->values[SIDE_TARGET], points, distances},
+                     (void *[]){INPUT_COLUMNS(block->values[SIDE_SOURCE], evaluation->reader.pool),
+                                block->values[SIDE_TARGET], points, distances},
                      failures);
         if (!rows_report_failures(&evaluation->reader, failures))
             return false;
@@ -37,10 +38,11 @@ bool report_evaluation(Model *model, RowOptions input, bool as_json, FILE *strea
     const Side *target = model_side(model, SIDE_TARGET);
     Evaluation evaluation = {0};
     input.reads_target = true;
-    bool is_measured = rows_open(&evaluation.reader, model, input) &&
-                       model_compile(model, &evaluation.measure, "errors", NODES(trace->x, trace->y),
-                                     NODES(trace->prediction, trace->errors), batch_schedule(cpu_detect())) &&
-                       measure_rows(model, &evaluation);
+    bool is_measured =
+        rows_open(&evaluation.reader, model, input) &&
+        model_compile(model, &evaluation.measure, "errors", NODES(INPUT_NODES(trace), trace->y),
+                      NODES(trace->prediction, trace->errors), batch_schedule(cpu_detect())) &&
+        measure_rows(model, &evaluation);
     rows_close(&evaluation.reader);
 
     compiled_free(&evaluation.measure);

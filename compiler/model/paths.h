@@ -1,0 +1,13 @@
+/* A table in which the rows that share an id are one input. They need not be adjacent, so it is read whole.
+ */
+#ifndef QAS_MODEL_PATHS_H
+#define QAS_MODEL_PATHS_H
+
+#include "model/rows.h"
+
+/* Reads every row, and gives the reader its pool. False if the reading must end. */
+bool paths_read(RowReader *reader);
+/* Puts the next input, in order of first appearance, at that row of the block. False at the end. */
+bool paths_next(RowReader *reader, int row);
+
+#endif
