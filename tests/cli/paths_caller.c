@@ -1,0 +1,60 @@
+/* Calls the library of paths.sh. Standard input has, for each input: a length, that many times and points, and
+ * the other field. It prints the batch's results, having checked what the header promises about them. */
+#include "strokes.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_ROWS = 1000, MOST_POINTS = 100, POINT = 3, GUARD = 64 };
+
+static double x[MOST_ROWS * (MOST_POINTS * POINT + STROKES_INPUT_SIZE)];
+static size_t lengths[MOST_ROWS], starts[MOST_ROWS + 1], rows;
+static double batch[MOST_ROWS][STROKES_OUTPUT_SIZE], again[MOST_ROWS][STROKES_OUTPUT_SIZE];
+static int statuses[MOST_ROWS];
+static unsigned char memory[GUARD + 1 + STROKES_WORK_BYTES + GUARD];
+static unsigned char *const work = memory + GUARD + 1;
+
+static void read_inputs(void) {
+    for (; scanf("%zu", &lengths[rows]) == 1; rows++) {
+        starts[rows + 1] = starts[rows] + lengths[rows] * POINT + STROKES_INPUT_SIZE;
+        for (size_t i = starts[rows]; i < starts[rows + 1]; i++)
+            assert(scanf("%lf", &x[i]) == 1);
+    }
+}
+
+static void rows_are_independent(void) {
+    for (size_t row = 0; row < rows; row++) {
+        assert(strokes_predict_batch(1, x + starts[row], lengths + row, again[0], NULL, work) == STROKES_OK);
+        assert(again[0][0] == batch[row][0]);
+        assert(strokes_predict(x + starts[row], lengths + row, again[0], work) == STROKES_OK);
+        assert(fabs(again[0][0] - batch[row][0]) < 1e-3);
+    }
+}
+
+static void a_bad_value_fails_its_row(size_t row, size_t place, double value, int status) {
+    double kept = x[starts[row] + place];
+    x[starts[row] + place] = value;
+    assert(strokes_predict_batch(rows, x, lengths, again[0], statuses, work) == status);
+    for (size_t i = 0; i < rows; i++)
+        assert(i == row ? statuses[i] == status && isnan(again[i][0]) : !statuses[i] && again[i][0] == batch[i][0]);
+    x[starts[row] + place] = kept;
+}
+
+int main(void) {
+    read_inputs();
+    memset(memory, 0xAB, sizeof memory);
+    assert(strokes_predict_batch(rows, x, lengths, batch[0], NULL, work) == STROKES_OK);
+    rows_are_independent();
+    a_bad_value_fails_its_row(rows - 1, POINT + 1, NAN, STROKES_NOT_FINITE);
+    a_bad_value_fails_its_row(1, POINT, -1, STROKES_OFF_SPACE);
+    assert(strokes_predict(x, (size_t[]){0}, again[0], work) == STROKES_OFF_SPACE);
+    assert(strokes_predict(x, (size_t[]){1}, again[0], work) == STROKES_OK);
+    assert(strokes_predict(x, NULL, again[0], work) == STROKES_NULL && isnan(again[0][0]));
+    for (size_t i = 0; i < GUARD; i++)
+        assert(memory[i] == 0xAB && work[STROKES_WORK_BYTES + i] == 0xAB);
+    for (size_t row = 0; row < rows; row++)
+        printf("%.17g\n", batch[row][0]);
+    return 0;
+}
