@@ -161,7 +161,7 @@ Scope *execute_for(Evaluator *ev, Scope *scope, const Statement *statement) {
     Values before = carried_leaves(ev, scope, statement);
     Class *classes = ARENA_ARRAY(ev->arena, Class, before.count);
     widen_classes(ev, classes, before, span);
-    for (int tensors = ev->tensors.count;;) {
+    for (;;) {
         Nodes initial = nodes_of(ev, before, classes, span);
         Region *body = ir_open_loop(builder, start, end, initial);
         Scope *inner = bind_carries(ev, scope, statement, body->parameters.items + 1, classes, before.count);
@@ -170,11 +170,6 @@ Scope *execute_for(Evaluator *ev, Scope *scope, const Statement *statement) {
         inner = execute(ev, inner, statement->control.body);
         check_forms_kept(ev, scope, inner, statement);
         Values after = carried_leaves(ev, inner, statement);
-        if (ev->tensors.count != tensors) {
-            evaluator_error(ev, span, "this loop declares a parameter, which all its trips would share")
-                ->help = "declare it before the loop, or loop over a list such as `upto(count)`";
-            evaluator_abandon(ev);
-        }
         bool must_retry = widen_classes(ev, classes, after, span);
         ir_close(builder, must_retry ? (Nodes){0} : nodes_of(ev, after, classes, span));
         builder->span = place;

@@ -35,6 +35,14 @@ static Value tensor_add(const PrimitiveCall *call, TensorPlan tensor, Type type)
     Evaluator *ev = call->ev;
     if (call->builder != &ev->trace)
         FAIL(ev, call->span, "a function with a derivative cannot declare what is fitted");
+    for (const Region *region = call->builder->region; region->parent; region = region->parent) {
+        if (!region->is_conditional) {
+            evaluator_error(ev, call->span,
+                            "this declares something fitted inside a loop, whose trips would all share it")
+                ->help = "declare it before the loop, or loop over a list such as `upto(count)`";
+            evaluator_abandon(ev);
+        }
+    }
     if (ev->tensors.count == MAX_TENSORS)
         FAIL(ev, call->span, "a model can have at most %d fitted arrays", MAX_TENSORS);
     for (int i = 0; i < tensor.inputs.count; i++)

@@ -1,4 +1,5 @@
-/* The true flow adds to a point's area whatever it was at the start. This checks how nearly the model does. */
+/* The true flow adds to a point's area whatever it was at the start. This checks how nearly the model does.
+ */
 #include "flow.h"
 
 #include <stdio.h>

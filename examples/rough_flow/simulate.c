@@ -18,7 +18,8 @@ static double normal(void) {
 
 static double covariance(int lag) {
     double power = 2 * hurst;
-    return (pow(lag + 1, power) - 2 * pow(lag, power) + pow(abs(lag - 1), power)) / 2 / pow(FINE_STEPS, power);
+    return (pow(lag + 1, power) - 2 * pow(lag, power) + pow(abs(lag - 1), power)) / 2 /
+           pow(FINE_STEPS, power);
 }
 
 /* The Cholesky factor of the covariance of fractional Brownian steps. */
@@ -61,7 +62,8 @@ static Element velocity(Element at, Element increment) {
 }
 
 static Element moved(Element from, Element direction, double share) {
-    return (Element){from.x + share * direction.x, from.y + share * direction.y, from.area + share * direction.area};
+    return (Element){from.x + share * direction.x, from.y + share * direction.y,
+                     from.area + share * direction.area};
 }
 
 static Element runge_kutta_step(Element at, Element increment) {

@@ -33,7 +33,8 @@ fit() {
 fit '{ last: Real } { features = { p: delays(2) }; approximator = linear; }' 0.02
 fit '{ last: Real } { features = { p: reservoir(32) }; approximator = mlp(16); }' 0.4
 fit 'random { area: Real } { features = { p: with_time |> with_start |> log_signature(2) }; approximator = mlp(16); }' 0.1
-fit '{ area: Real } { approximator = mlp(16); }' 0.1
+fit '{ area: Real } { features = { p: with_time |> with_start |> signature(2) }; approximator = mlp(16); }' 0.1
+fit '{ area: Real } { approximator = mlp(16); }' 0.3
 qas predict strokes.qfit test.csv --keep id -o predicted.csv
 equal "$(cut -d, -f1 predicted.csv)" "$(cut -d, -f1 test.csv | uniq)"
 

@@ -1,5 +1,5 @@
-/* Calls the library of paths.sh. Standard input has, for each input: a length, that many times and points, and
- * the other field. It prints the batch's results, having checked what the header promises about them. */
+/* Calls the library of paths.sh. Standard input has, for each input: a length, that many times and points,
+ * and the other field. It prints the batch's results, having checked what the header promises about them. */
 #include "strokes.h"
 
 #include <assert.h>
@@ -38,7 +38,8 @@ static void a_bad_value_fails_its_row(size_t row, size_t place, double value, in
     x[starts[row] + place] = value;
     assert(strokes_predict_batch(rows, x, lengths, again[0], statuses, work) == status);
     for (size_t i = 0; i < rows; i++)
-        assert(i == row ? statuses[i] == status && isnan(again[i][0]) : !statuses[i] && again[i][0] == batch[i][0]);
+        assert(i == row ? statuses[i] == status && isnan(again[i][0])
+                        : !statuses[i] && again[i][0] == batch[i][0]);
     x[starts[row] + place] = kept;
 }
 
