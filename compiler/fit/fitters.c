@@ -62,19 +62,22 @@ static int nearest_row(const Sample *keys, const double *point) {
     return nearest;
 }
 
-/* The row nearest the keys' mean, and then always the one farthest from those already taken. */
+/* The row nearest the keys' mean, and then always the one farthest from those already taken. When no
+ * different row is left, it goes round those again, so that no one of them outweighs the rest. */
 static int *farthest_positions(Arena *arena, const Sample *keys, size_t count) {
     double *mean = ARENA_ARRAY(arena, double, keys->width), *gaps = ARENA_ARRAY(arena, double, keys->count);
     int *picked = ARENA_ARRAY(arena, int, count);
     fit_mean(keys, mean, keys->width);
     picked[0] = nearest_row(keys, mean);
-    for (size_t taken = 1; taken < count; taken++) {
+    for (size_t taken = 1, repeated = 0; taken < count; taken++) {
         for (int i = 0; i < keys->count; i++) {
             double gap =
                 squared_distance(sample_row(keys, i), sample_row(keys, picked[taken - 1]), keys->width);
             gaps[i] = taken > 1 ? MIN(gaps[i], gap) : gap;
             picked[taken] = gaps[i] > gaps[picked[taken]] ? i : picked[taken];
         }
+        if (gaps[picked[taken]] == 0)
+            picked[taken] = picked[repeated++];
     }
     return picked;
 }
