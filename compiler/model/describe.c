@@ -30,7 +30,6 @@ static Value setting_shown(Value setting) {
 
 /* Choices are words, and are written without quotes. */
 static const char *setting_text(Arena *arena, Value setting) {
-    setting = setting_shown(setting);
     return setting.kind == VALUE_TEXT ? setting.text : value_format_fully(arena, setting);
 }
 
@@ -40,9 +39,14 @@ static json_t *describe_settings(Model *model) {
     Value shown = record_field(trace_plan(trace), "shown");
     for (int i = 0; shown.kind == VALUE_LIST && i < shown.list.items.count; i++) {
         Value pair = shown.list.items.items[i];
-        if (pair.kind == VALUE_TUPLE)
-            json_object_set_new(settings, setting_text(&model->arena, pair.list.items.items[0]),
-                                json_string(setting_text(&model->arena, pair.list.items.items[1])));
+        if (pair.kind != VALUE_TUPLE)
+            continue;
+        const char *name = setting_text(&model->arena, pair.list.items.items[0]);
+        Value setting = pair.list.items.items[1];
+        /* That record names the one field that is cut, not every field. */
+        if (strcmp(name, "source_partition") != 0)
+            setting = setting_shown(setting);
+        json_object_set_new(settings, name, json_string(setting_text(&model->arena, setting)));
     }
     json_object_set_new(settings, "precision", json_string(trace->is_single ? "single" : "double"));
     return settings;
