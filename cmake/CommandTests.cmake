@@ -31,3 +31,16 @@ foreach(script IN LISTS scripts)
     cmake_path(GET script STEM name)
     qas_add_command_test(cli/${name} ${script})
 endforeach()
+
+file(GLOB lists CONFIGURE_DEPENDS tests/properties/*.txt)
+foreach(list IN LISTS lists)
+    cmake_path(GET list STEM name)
+    qas_add_command_test(properties/${name} ${PROJECT_SOURCE_DIR}/tests/properties/run ${list})
+endforeach()
+
+# These spend their time in LLVM and in generated code, which the sanitizers do not see into. The sanitize
+# preset leaves them out.
+set_tests_properties(
+    cli/circle run/constructed run/geodesics run/motions run/partitioned
+    properties/constructors properties/curved properties/flat properties/matrices properties/rotations
+    PROPERTIES LABELS slow)

@@ -29,6 +29,16 @@ function curve(kind, t,    c, s, a, b, d, sign) {
     if (kind == "full") return point(a "," b "," b "," d)
     if (kind == "diagonal") return point(a "," d ",1," b ",0," b / 2)
     if (kind == "halfplane") return point(s "," a)
+    if (kind == "simplex" || kind == "histogram") return point((t < 0 ? 0 : t / 2) "," (t < 0 ? -t / 2 : 0) "," 1 - (t < 0 ? -t : t) / 2)
+    if (kind == "quantiles") return point(t - a "," t "," t + d)
+    if (kind == "disc") return point(0.9 * s "," 0.3 * c)
+    if (kind == "sheet") return point(sqrt(1 + 9 * t * t + a * a) "," 3 * t "," a)
+    if (kind == "pose") return point(100 * t ",5," a "," sign * 0.6 * c ",0," sign * 0.8 * c "," sign * s)
+    if (kind == "frame") return point(c "," (-s) ",0," t ",0,0,-1,2," s "," c ",0," a)
+    if (kind == "cap") return point(0.6 * s "," 0.8 * s "," c)
+    if (kind == "wedge" || kind == "star") return point(t < 0 ? "0," (-t) ",0" : "1," t "," t * t)
+    if (kind == "points") return point(0.5 + t / 4 "," t "," 0.5 - t / 4 "," 2 + a)
+    if (kind == "ring") return point("0.25," (360 + 50 * t) % 360 ",0.75," 180 + 30 * t)
 }
 
 function point(text) {
@@ -44,7 +54,8 @@ BEGIN {
     CONVFMT = "%.10g"
     state = 1000003 * seed
     count = split("real vector taxicab chessboard interval box listed found circle torus sphere latlon " \
-                  "wxyz xyzw matrix rotvec upper lower full diagonal halfplane", kinds)
+                  "wxyz xyzw matrix rotvec upper lower full diagonal halfplane simplex histogram " \
+                  "quantiles disc sheet pose frame cap wedge star points ring", kinds)
     for (row = 0; row <= rows; row++) {
         line = row ? row ",g" row % 7 : "time,group"
         for (k = 1; k <= count; k++) {

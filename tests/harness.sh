@@ -45,7 +45,8 @@ equal() {
 
 # holds CONDITION FILE...: a jq expression, over the list of the files' JSON values, is true.
 holds() {
-    jq --slurp --exit-status "$@" >/dev/null || fail "not true: $1"$'\n'"$(jq --compact-output . "${@:2}")"
+    jq --compact-output . "${@:2}" >"$scratch/values"
+    jq --slurp --exit-status "$1" "$scratch/values" >/dev/null || fail "not true: $1"$'\n'"$(cat "$scratch/values")"
 }
 
 # curves ROWS SEED: a table with columns for every space; see curves.awk.
