@@ -17,6 +17,7 @@ typedef struct Loader {
     bool follows_imports;
     Strings loaded; /* the real paths of the user's files */
     bool has_main_file;
+    int duplicate_count;
 } Loader;
 
 Declaration *declarations_find(Declarations declarations, const char *name) {
@@ -26,7 +27,8 @@ Declaration *declarations_find(Declarations declarations, const char *name) {
     return NULL;
 }
 
-static void declare(Program *program, Declarations *scope, Declaration *declaration) {
+static void declare(Loader *loader, Declarations *scope, Declaration *declaration) {
+    Program *program = loader->program;
     const Declaration *earlier = declarations_find(*scope, declaration->name);
     if (!earlier) {
         VECTOR_PUSH(program->arena, scope, declaration);
@@ -34,6 +36,7 @@ static void declare(Program *program, Declarations *scope, Declaration *declarat
     }
     Diagnostic *error =
         diagnostic_error(program->diagnostics, declaration->span, "`%s` is defined twice", declaration->name);
+    loader->duplicate_count++;
     error->related = earlier->span;
     error->related_message = "the first definition is here";
 }
@@ -56,9 +59,9 @@ static void load_source(Loader *loader, const Source *source) {
                                     : arena_format(program->arena, "%s/%s", folder, declaration->name),
                       declaration->span);
         } else if (declaration->kind == DECLARATION_MODEL && is_main) {
-            declare(program, &program->models, declaration);
+            declare(loader, &program->models, declaration);
         } else if (declaration->kind != DECLARATION_IMPORT && declaration->kind != DECLARATION_MODEL) {
-            declare(program, source->is_library ? &program->library : &program->user, declaration);
+            declare(loader, source->is_library ? &program->library : &program->user, declaration);
         }
     }
 }
@@ -110,9 +113,10 @@ static Loader load_library(Program *program) {
 }
 
 /* After a syntax error names are left alone, since those of the broken declarations would all be missing. */
-static bool resolve_all(Program *program) {
+static bool resolve_all(const Loader *loader) {
+    Program *program = loader->program;
     const Declarations *scopes[] = {&program->library, &program->user, &program->models};
-    bool is_parsed = program->diagnostics->error_count == 0;
+    bool is_parsed = program->diagnostics->error_count == loader->duplicate_count;
     for (int s = 0; s < COUNT_OF(scopes) && is_parsed; s++)
         for (int i = 0; i < scopes[s]->count; i++)
             resolve_declaration(program, scopes[s]->items[i]);
@@ -123,7 +127,7 @@ bool program_load(Program *program, const char *path) {
     Loader loader = load_library(program);
     if (path)
         load_file(&loader, path, (Span){0});
-    return resolve_all(program);
+    return resolve_all(&loader);
 }
 
 bool program_load_text(Program *program, const char *name, const char *text) {
@@ -131,14 +135,14 @@ bool program_load_text(Program *program, const char *name, const char *text) {
     Source source = {arena_string(program->arena, name), arena_string(program->arena, text),
                      (int)strlen(text), false};
     load_source(&loader, arena_copy(program->arena, &source, sizeof source));
-    return resolve_all(program);
+    return resolve_all(&loader);
 }
 
 bool program_restore(Program *program, Sources sources) {
     Loader loader = {.program = program};
     for (int i = 0; i < sources.count; i++)
         load_source(&loader, sources.items[i]);
-    return resolve_all(program);
+    return resolve_all(&loader);
 }
 
 Expr *program_parse_expression(Program *program, const Source *source) {
