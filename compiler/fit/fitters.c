@@ -20,21 +20,63 @@ static void fit_mean(const Sample *inputs, double *mean, size_t size) {
         mean[j] += first[j];
 }
 
-/* In units of the largest deviation, so that no square overflows or vanishes. */
-static void fit_spread(const Sample *inputs, double *spread, size_t size) {
-    Arena arena = {0};
-    double *mean = ARENA_ARRAY(&arena, double, size), *unit = ARENA_ARRAY(&arena, double, size);
-    fit_mean(inputs, mean, size);
-    memset(spread, 0, size * sizeof(double));
-    for (int i = 0; i < inputs->count; i++)
-        for (size_t j = 0; j < size; j++)
-            unit[j] = MAX(unit[j], fabs(sample_row(inputs, i)[j] - mean[j]));
-    for (int i = 0; i < inputs->count; i++)
-        for (size_t j = 0; j < size; j++)
-            spread[j] += unit[j] > 0 ? pow((sample_row(inputs, i)[j] - mean[j]) / unit[j], 2) : 0;
+enum { FENCE_ROWS = 1600, FENCE_RANK = 2 + FENCE_ROWS / 100 };
+
+/* Keeps the `count` least values seen, in order. */
+static void keep_least(double *least, int count, double value) {
+    int place = count - 1;
+    if (!(value < least[place]))
+        return;
+    for (; place > 0 && value < least[place - 1]; place--)
+        least[place] = least[place - 1];
+    least[place] = value;
+}
+
+/* The mean and spread of one column, without its gross outliers, such as a 999999 that stands for a missing
+ * value. Those lie beyond the middle 98% by over ten times its range, and would squeeze all the other rows
+ * together. */
+static void column_moments(const Sample *sample, size_t column, double *mean, double *spread) {
+    int stride = 1 + sample->count / FENCE_ROWS, rank = 2 + sample->count / stride / 100;
+    double least[FENCE_RANK], largest[FENCE_RANK];
+    for (int i = 0; i < rank; i++)
+        least[i] = largest[i] = INFINITY;
+    for (int i = 0; i < sample->count; i += stride) {
+        keep_least(least, rank, sample_row(sample, i)[column]);
+        keep_least(largest, rank, -sample_row(sample, i)[column]);
+    }
+    double low = least[rank - 1], high = -largest[rank - 1];
+    bool has_fences = sample->count >= 10 * rank && high > low;
+    double margin = has_fences ? 10 * (high - low) : INFINITY,
+           origin = has_fences ? low : sample_row(sample, 0)[column];
+
+    /* Offsets from one of the values, in units of the largest, so that a constant is exact and no square
+     * overflows. */
+    double unit = 0, sum = 0, squares = 0, count = 0;
+    for (int pass = 0; pass < 3; pass++) {
+        for (int i = 0; i < sample->count; i++) {
+            double value = sample_row(sample, i)[column];
+            if (value < low - margin || value > high + margin)
+                continue;
+            if (pass == 0)
+                unit = fmax(unit, fabs(value - origin)), count++;
+            else if (pass == 1)
+                sum += (value - origin) / (unit > 0 ? unit : 1);
+            else if (unit > 0)
+                squares += pow((value - origin) / unit - sum / count, 2);
+        }
+    }
+    *mean = origin + (unit > 0 ? unit : 1) * (sum / count);
+    *spread = unit * sqrt(squares / count);
+}
+
+static void fit_center(const Sample *inputs, double *center, size_t size) {
     for (size_t j = 0; j < size; j++)
-        spread[j] = unit[j] * sqrt(spread[j] / inputs->count);
-    arena_free(&arena);
+        column_moments(inputs, j, &center[j], &(double){0});
+}
+
+static void fit_spread(const Sample *inputs, double *spread, size_t size) {
+    for (size_t j = 0; j < size; j++)
+        column_moments(inputs, j, &(double){0}, &spread[j]);
 }
 
 static double squared_distance(const double *a, const double *b, size_t size) {
@@ -162,7 +204,7 @@ static void fit_axes(const Sample *inputs, double *axes, size_t size) {
 }
 
 static const Fitter fitters[] = {
-    {"mean", 1, false, fit_mean},       {"spread", 1, false, fit_spread},
+    {"mean", 1, false, fit_center},     {"spread", 1, false, fit_spread},
     {"largest", 1, false, fit_largest}, {"farthest", 2, true, fit_farthest},
     {"typical", 2, true, fit_typical},  {"largest_key", 2, true, fit_largest_key},
     {"axes", 1, true, fit_axes},

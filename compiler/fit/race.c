@@ -37,12 +37,20 @@ static Trial *trial_new(Race *race, const Entrant *entrant, int steps, double we
     return trial;
 }
 
-static double trial_loss(const Trial *trial, int fold_count) {
-    double sum = 0;
-    for (int fold = 0; fold < MIN(fold_count, trial->fold_count); fold++)
-        for (int row = 0; row < trial->entrant->setups[fold].fold->held_out_count; row++)
-            sum += trial->measured[fold].losses[row];
-    return sum;
+/* A loss of 1 is about that of a constant prediction. What both trials lose on a row beyond many times that
+ * is a stray label's doing, and is left out so that it cannot hide their difference. */
+static double paired_ratio(const Trial *first, const Trial *second, int fold_count) {
+    const double stray_loss = 10;
+    double first_sum = 0, second_sum = 0;
+    for (int fold = 0; fold < MIN(fold_count, first->fold_count); fold++) {
+        for (int row = 0; row < first->entrant->setups[fold].fold->held_out_count; row++) {
+            double a = first->measured[fold].losses[row], b = second->measured[fold].losses[row];
+            double shared = fmax(0, fmin(a, b) - stray_loss);
+            first_sum += isinf(shared) ? stray_loss : a - shared;
+            second_sum += isinf(shared) ? stray_loss : b - shared;
+        }
+    }
+    return first_sum / second_sum;
 }
 
 static bool is_out_of_time(const Race *race) {
@@ -51,12 +59,12 @@ static bool is_out_of_time(const Race *race) {
 
 /* The challenger's held-out loss over the holder's. */
 static double loss_ratio(Race *race, Trial *challenger, Trial *holder) {
-    double ratio = trial_loss(challenger, FIRST_FOLDS) / trial_loss(holder, FIRST_FOLDS);
+    double ratio = paired_ratio(challenger, holder, FIRST_FOLDS);
     if (ratio < clear_ratio || ratio > 1 / clear_ratio || is_out_of_time(race))
         return ratio;
     trial_extend(race, challenger, FOLD_COUNT);
     trial_extend(race, holder, FOLD_COUNT);
-    return trial_loss(challenger, FOLD_COUNT) / trial_loss(holder, FOLD_COUNT);
+    return paired_ratio(challenger, holder, FOLD_COUNT);
 }
 
 /* Trains for longer and longer, while that helps. */
