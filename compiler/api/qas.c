@@ -7,6 +7,7 @@
 #include "lower/definitions.h"
 #include "model/calculate.h"
 #include "model/predict.h"
+#include "model/regrid.h"
 #include "report/report.h"
 
 #include <stdlib.h>
@@ -114,6 +115,16 @@ bool qas_save(Qas *qas, const char *path) {
     Output output = {0};
     return commit_if(output_open(&output, path, &qas->diagnostics) && model_save(&qas->model, output.stream),
                      &output);
+}
+
+bool qas_is_grid(const char *text) {
+    Grid grid;
+    size_t name_length = 0;
+    return grid_parse(text, &grid, &name_length);
+}
+
+bool qas_move_grids(Qas *qas, QasNames grids) {
+    return model_move_grids(&qas->model, strings_of(grids));
 }
 
 void qas_print_errors(Qas *qas, FILE *stream) {

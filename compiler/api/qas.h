@@ -47,6 +47,9 @@ typedef struct QasNames {
     int count;
 } QasNames;
 
+/* Whether the text has the form FIELD=128 or FIELD=32x32. */
+bool qas_is_grid(const char *text);
+
 typedef struct QasTable {
     const char *path;
     QasNames columns;    /* for a file with no header */
@@ -71,6 +74,9 @@ bool qas_fit(Qas *qas, QasTable training, QasFitOptions options);
 /* The rest need a fitted model. */
 
 bool qas_save(Qas *qas, const char *path);
+/* Moves function fields to the grids given as for `qas_is_grid`. It may be called once, and not before
+ * `qas_save`. */
+bool qas_move_grids(Qas *qas, QasNames grids);
 /* The held-out errors, beside those of a constant prediction. */
 void qas_print_errors(Qas *qas, FILE *stream);
 void qas_show(Qas *qas, bool as_json, FILE *stream);

@@ -4,7 +4,7 @@
 
 static int fit_and_build(Qas *qas, const Call *call, QasBuildOptions options) {
     if (!qas_open(qas, call->operands[0], call->options[OPTION_MODEL]) || !qas_can_build(qas, options) ||
-        !fit_with_progress(qas, call) || !qas_build(qas, options))
+        !fit_with_progress(qas, call) || !qas_move_grids(qas, call->grids) || !qas_build(qas, options))
         return EXIT_FAULT;
     qas_print_errors(qas, stdout);
     return EXIT_DONE;
@@ -23,7 +23,7 @@ static int run(Qas *qas, const Call *call) {
     for (Option option = 0; option < OPTION_COUNT; option++)
         if (call->options[option] && (ACCEPTS_FITTING & ~ACCEPTS(THREADS)) & 1U << option)
             return call_refuse(call, "options for fitting need a model's source and a table to fit it to");
-    return exit_status(qas_load(qas, call->operands[0]) && qas_build(qas, options));
+    return exit_status(call_load(qas, call) && qas_build(qas, options));
 }
 
 const Command build_command = {"build",
@@ -31,6 +31,7 @@ const Command build_command = {"build",
                                "Compile a model to a shared library and a C header",
                                1,
                                2,
-                               ACCEPTS(OUTPUT) | ACCEPTS(NAME) | ACCEPTS(CPU) | ACCEPTS_FITTING,
+                               ACCEPTS(OUTPUT) | ACCEPTS(NAME) | ACCEPTS(CPU) | ACCEPTS(GRID) |
+                                   ACCEPTS_FITTING,
                                ACCEPTS(OUTPUT),
                                run};

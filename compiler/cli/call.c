@@ -93,6 +93,13 @@ static int take_option(Call *call, Option option, char *value) {
     call->options[option] = value ? value : options[option].name;
     if (option == OPTION_KEEP)
         names_add(&call->kept, value);
+    if (option == OPTION_GRID && !qas_is_grid(value))
+        return call_refuse(call,
+                           "--grid takes FIELD=128 or FIELD=32x32, with at least 2 points on an axis and at "
+                           "most 1048576 in all, not `%s`",
+                           value);
+    if (option == OPTION_GRID)
+        names_add(&call->grids, value);
     while (option == OPTION_COLUMNS && value)
         names_add(&call->columns, strsep(&value, ","));
     return GO_ON;
@@ -153,6 +160,11 @@ int call_parse(Call *call, const Command *command, int count, char **words) {
 void call_free(Call *call) {
     free((void *)call->kept.items);
     free((void *)call->columns.items);
+    free((void *)call->grids.items);
+}
+
+bool call_load(Qas *qas, const Call *call) {
+    return qas_load(qas, call->operands[0]) && qas_move_grids(qas, call->grids);
 }
 
 bool call_overwrites_input(const Call *call) {

@@ -23,6 +23,7 @@ enum { EXIT_DONE = 0, EXIT_FAULT = 1, EXIT_WRONG_CALL = 2 };
     OPTION(PROBABILITIES, "probabilities", NULL, "add a column for each label's probability")                \
     OPTION(ATOMS, "atoms", NULL, "list each row's atoms and weights, in place of one point")                 \
     OPTION(SAMPLES, "samples", "N", "draw this many points for each row")                                    \
+    OPTION(GRID, "grid", "FIELD=N", "move a function to a grid of N, or NxM, points; may be repeated")       \
     OPTION(JSON, "json", NULL, "print JSON")                                                                 \
     OPTION(NAME, "name", "NAME", "of the library and its functions (default: the model's)")                  \
     OPTION(CPU, "cpu", "CPU", "only for native, baseline, avx2 or avx512 (default: all)")
@@ -46,7 +47,7 @@ typedef struct Call {
     char **operands;
     int operand_count;
     const char *options[OPTION_COUNT]; /* NULL if not given; a switch has its own name */
-    QasNames kept, columns;
+    QasNames kept, columns, grids;
     QasFitOptions fitting;
     int sample_count;
 } Call;
@@ -70,6 +71,9 @@ int call_refuse(const Call *call, const char *format, ...) __attribute__((format
 /* Whether the output would replace one of the operands; if so, that has been printed. */
 bool call_overwrites_input(const Call *call);
 QasTable call_table(const Call *call, const char *path);
+
+/* Takes the fitted model that the first operand names, on the grids asked for. */
+bool call_load(Qas *qas, const Call *call);
 
 /* fit.c: fits the open model to the second operand, with a progress bar on a terminal. */
 bool fit_with_progress(Qas *qas, const Call *call);

@@ -10,7 +10,7 @@ static int run(Qas *qas, const Call *call) {
                                  call->fitting.seed};
     if (options.adds_probabilities + options.gives_atoms + (options.sample_count > 0) > 1)
         return call_refuse(call, "give only one of --probabilities, --atoms and --samples");
-    return exit_status(qas_load(qas, call->operands[0]) &&
+    return exit_status(call_load(qas, call) &&
                        qas_predict(qas, call_table(call, call->operands[1]), options));
 }
 
@@ -20,6 +20,7 @@ const Command predict_command = {"predict",
                                  2,
                                  2,
                                  ACCEPTS(OUTPUT) | ACCEPTS(KEEP) | ACCEPTS(PREFIX) | ACCEPTS(PROBABILITIES) |
-                                     ACCEPTS(ATOMS) | ACCEPTS(SAMPLES) | ACCEPTS(SEED) | ACCEPTS_TABLE,
+                                     ACCEPTS(ATOMS) | ACCEPTS(SAMPLES) | ACCEPTS(SEED) | ACCEPTS(GRID) |
+                                     ACCEPTS_TABLE,
                                  0,
                                  run};

@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 
 static int run(Qas *qas, const Call *call) {
-    if (!qas_load(qas, call->operands[0]))
+    if (!call_load(qas, call))
         return EXIT_FAULT;
     qas_show(qas, call->options[OPTION_JSON] != NULL, stdout);
     return EXIT_DONE;
@@ -12,6 +12,6 @@ const Command show_command = {"show",
                               "Print a fitted model with every default filled in, and its errors",
                               1,
                               1,
-                              ACCEPTS(JSON),
+                              ACCEPTS(JSON) | ACCEPTS(GRID),
                               0,
                               run};

@@ -126,6 +126,7 @@ bool dataset_load(Dataset *dataset, Model *model, RowOptions input) {
     compiled_free(&loader.validate);
     *dataset = (Dataset){{loader.lines.count, loader.keys.items, key, loader.reader.file, loader.lines.items},
                          {loader.values[SIDE_SOURCE].items, loader.values[SIDE_TARGET].items},
-                         loader.reader.pool};
+                         loader.reader.pool,
+                         0};
     return is_loaded;
 }

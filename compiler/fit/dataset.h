@@ -9,6 +9,7 @@ typedef struct Dataset {
     SplitRows rows;
     double *values[SIDE_COUNT]; /* as they are written, with labels as indices */
     Pool pool;
+    uint64_t seed; /* for the states that are drawn at random */
 } Dataset;
 
 /* The columns of a kernel that takes inputs and labels. */

@@ -212,6 +212,7 @@ static bool run_fitting(Fitting *fitting) {
     begin_phase(fitting, "reading");
     if (!dataset_load(&fitting->dataset, model, fitting->options->input) || !split_rows(fitting))
         return false;
+    fitting->dataset.seed = fitting->options->seed;
     begin_phase(fitting, "compiling");
     Candidates candidates = candidates_new(model);
     candidates_compile(&model->arena, &fitting->cache, candidates.items, candidates.count, ALL_PARTS);

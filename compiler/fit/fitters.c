@@ -163,7 +163,7 @@ static void fit_typical(const Sample *inputs, double *picked, size_t size) {
     int *clusters = ARENA_ARRAY(&arena, int, count);
     for (size_t i = 0; i < count; i++)
         clusters[i] = (int)i;
-    Sample middles = {means, inputs->width, clusters, (int)count};
+    Sample middles = {means, inputs->width, clusters, (int)count, inputs->random};
     for (int round = 0; round < ROUNDS; round++)
         move_to_cluster_means(inputs, &middles, means);
     for (size_t i = 0; i < count; i++)
@@ -194,20 +194,31 @@ static void fit_axes(const Sample *inputs, double *axes, size_t size) {
             centred[j] = sample_row(inputs, i)[j] - mean[j];
         cblas_dsyr(CblasColMajor, CblasUpper, (int)width, 1, centred, 1, scatter, (int)width);
     }
-    bool is_solved =
-        LAPACKE_dsyev(LAPACK_COL_MAJOR, 'V', 'U', (int)width, scatter, (int)width, variances) == 0;
+    int order = (int)width, wanted = (int)MIN(size / width, width), found = 0;
+    double *vectors = ARENA_ARRAY(&arena, double, width *(size_t)wanted);
+    bool is_solved = LAPACKE_dsyevr(LAPACK_COL_MAJOR, 'V', 'I', 'U', order, scatter, order, 0, 0,
+                                    order - wanted + 1, order, 0, &found, variances, vectors, order,
+                                    ARENA_ARRAY(&arena, int, 2 * width)) == 0 &&
+                     found == wanted;
     for (size_t i = 0; i < size; i++)
         axes[i] = !is_solved          ? NAN
-                  : i / width < width ? scatter[(width - 1 - i / width) * width + i % width]
+                  : i / width < width ? vectors[((size_t)wanted - 1 - i / width) * width + i % width]
                                       : 0;
     arena_free(&arena);
+}
+
+/* Standard normal draws. The input gives only their shape. */
+static void fit_normal(const Sample *inputs, double *draws, size_t size) {
+    Random random = inputs->random;
+    for (size_t i = 0; i < size; i++)
+        draws[i] = random_normal(&random);
 }
 
 static const Fitter fitters[] = {
     {"mean", 1, false, fit_center},     {"spread", 1, false, fit_spread},
     {"largest", 1, false, fit_largest}, {"farthest", 2, true, fit_farthest},
     {"typical", 2, true, fit_typical},  {"largest_key", 2, true, fit_largest_key},
-    {"axes", 1, true, fit_axes},
+    {"axes", 1, true, fit_axes},        {"normal", 1, true, fit_normal},
 };
 
 const Fitter *fitter_for(const TensorPlan *state, Diagnostics *diagnostics) {

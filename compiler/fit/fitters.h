@@ -3,6 +3,7 @@
 #define QAS_FIT_FITTERS_H
 
 #include "plan/trace.h"
+#include "support/random.h"
 
 enum { MAX_FITTER_INPUTS = 2 };
 
@@ -12,6 +13,7 @@ typedef struct Sample {
     size_t width;
     const int *rows;
     int count;
+    Random random; /* the state's own stream, which is the same in every fold */
 } Sample;
 
 typedef struct Fitter {

@@ -4,13 +4,15 @@
 #include <math.h>
 #include <string.h>
 
-static void fit_state(const Candidate *candidate, const Setup *setup, int state, void *const *outputs) {
+static void fit_state(const Candidate *candidate, const Setup *setup, int state, void *const *outputs,
+                      uint64_t seed) {
     const TensorPlan *plan = &candidate->trace->tensors.items[state];
     Sample inputs[MAX_FITTER_INPUTS];
     for (int i = 0; i < plan->inputs.count; i++)
-        inputs[i] = (Sample){outputs[nodes_find(candidate->setup_outputs, plan->inputs.items[i])],
-                             (size_t)type_elements(plan->inputs.items[i]->type), setup->fold->training,
-                             setup->fold->training_count};
+        inputs[i] =
+            (Sample){outputs[nodes_find(candidate->setup_outputs, plan->inputs.items[i])],
+                     (size_t)type_elements(plan->inputs.items[i]->type), setup->fold->training,
+                     setup->fold->training_count, random_keyed(random_from_seed(~seed), (uint64_t)state)};
     candidate->fitters[state]->run(inputs, tensor_in(candidate->trace, setup->states, state),
                                    (size_t)type_elements(plan->node->type));
 }
@@ -34,7 +36,7 @@ Setup setup_new(Arena *arena, const Candidate *candidate, const Dataset *dataset
         kernel->run(rows, columns, setup.states, NULL, NULL, work);
         for (int state = 0; state < trace->state_count; state++)
             if (candidate->levels[state] == level)
-                fit_state(candidate, &setup, state, outputs);
+                fit_state(candidate, &setup, state, outputs, dataset->seed);
     }
     arena_free(&scratch);
     return setup;

@@ -14,6 +14,11 @@ uint64_t model_hash(const Model *model) {
     for (int i = 0; i < model->program.sources.count; i++)
         hash = XXH3_64bits_withSeed(model->program.sources.items[i]->text,
                                     (size_t)model->program.sources.items[i]->length, hash);
+    for (int i = 0; i < model->bindings[SIDE_SOURCE].grids.count; i++) {
+        const Grid *grid = &model->bindings[SIDE_SOURCE].grids.items[i];
+        hash = XXH3_64bits_withSeed(grid->field, strlen(grid->field), hash);
+        hash = XXH3_64bits_withSeed(grid->sizes, sizeof grid->sizes, hash);
+    }
     return hash;
 }
 

@@ -2,6 +2,7 @@
 
 #include "data/text.h"
 #include "model/paths.h"
+#include "model/regrid.h"
 
 #include <math.h>
 
@@ -18,7 +19,7 @@ static Strings wanted_columns(const RowReader *reader) {
     for (SideKind kind = 0; (int)kind < reader->side_count; kind++) {
         const Side *side = model_side(model, kind);
         append_all(&model->arena, &wanted, model->bindings[kind].columns);
-        for (int i = 0; i < side->count && !model->bindings[kind].columns.count; i++)
+        for (int i = 0; i < side->count && (side->is_moved || !model->bindings[kind].columns.count); i++)
             append_all(&model->arena, &wanted,
                        field_columns_patterns(&model->arena, &side->fields[i].columns));
     }
@@ -34,6 +35,8 @@ static bool bind_side(RowReader *reader, SideKind kind) {
     const Columns *columns = table_columns(reader->table);
     Binding *binding = &model->bindings[kind];
     int *positions = reader->positions[kind] = ARENA_ARRAY(&model->arena, int, side->width);
+    if (side->is_moved)
+        return moved_side_find_columns(model, kind, columns, positions);
     if (binding->columns.count)
         return columns_find_all(columns, binding->columns, positions, model->diagnostics);
 

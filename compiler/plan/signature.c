@@ -1,5 +1,7 @@
 #include "plan/signature.h"
 
+#include "plan/grid.h"
+
 #include <string.h>
 
 typedef struct SideJob {
@@ -138,6 +140,7 @@ static void evaluate_side(Evaluator *ev, void *argument) {
     }
     record.list.items = spaces;
     side->space = value_as_space(ev, record, job->expr->span);
+    side_move_grids(ev, side, record, job->binding->grids, job->expr->span);
 }
 
 static int choice_position(Evaluator *ev, Value owner, const char *name, const char *const *choices,

@@ -17,6 +17,7 @@ typedef struct Field {
     bool is_symbol;
     bool has_open_labels; /* the training data gives them */
     Labels labels;
+    bool is_moved; /* to another grid than it was fitted on */
 } Field;
 
 typedef struct Side {
@@ -25,15 +26,27 @@ typedef struct Side {
     int width;
     const char *id_column; /* that its paths share, or NULL if it has none */
     Value space;           /* the record of its fields, with their labels */
+    bool is_moved;
+    Value moved_space; /* the same on the grids that rows are written on, if any field is moved */
 } Side;
 
 typedef enum SideKind { SIDE_SOURCE, SIDE_TARGET, SIDE_COUNT } SideKind;
+
+enum { MOST_GRID_AXES = 2 };
+
+/* A grid for a field of a fitted model. */
+typedef struct Grid {
+    const char *field;
+    int axis_count, sizes[MOST_GRID_AXES];
+} Grid;
+typedef VECTOR(Grid) Grids;
 
 /* What the training data told about a side. Zeroed before there is any. */
 typedef struct Binding {
     Strings columns; /* one for each position in a row */
     Strings *labels; /* one list for each field; empty unless the field's labels are open */
     int field_count;
+    Grids grids; /* from the caller, after fitting */
 } Binding;
 
 typedef enum SplitMethod { SPLIT_SHUFFLED, SPLIT_BY_GROUP, SPLIT_BY_TIME } SplitMethod;
