@@ -5,7 +5,7 @@ function(qas_add_command_test name)
     add_test(NAME ${name} COMMAND ${ARGN})
     # ctest runs tests side by side, so threads that spin while they wait would only slow the others.
     set_tests_properties(${name} PROPERTIES
-        ENVIRONMENT_MODIFICATION "${path_with_qas};OMP_WAIT_POLICY=set:passive")
+        ENVIRONMENT_MODIFICATION "${path_with_qas};OMP_WAIT_POLICY=set:passive;QAS_KEPT_HEADERS=set:${PROJECT_BINARY_DIR}/headers")
 endfunction()
 
 file(GLOB golden_cases CONFIGURE_DEPENDS tests/golden/*/*.qas tests/golden/*/*.calc tests/golden/*/*.sh)

@@ -5,10 +5,16 @@ set -Eeuo pipefail
 export LC_ALL=C
 tests=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+trap 'keep_headers; rm -rf "$scratch"' EXIT
 trap 'echo "${BASH_SOURCE[0]}:$LINENO: failed: $BASH_COMMAND" >&2' ERR
 mkdir "$scratch/work"
 cd "$scratch/work"
+
+# The linter needs the generated headers that the tests' and examples' C programs include.
+keep_headers() {
+    [[ -z ${QAS_KEPT_HEADERS:-} ]] || { mkdir -p "$QAS_KEPT_HEADERS" &&
+        find "$scratch" -name '*.h' -type f -exec cp --remove-destination -t "$QAS_KEPT_HEADERS" {} \; ; } || true
+}
 
 fail() {
     echo "${BASH_SOURCE[-1]}:${BASH_LINENO[-2]}: $*" >&2

@@ -36,7 +36,8 @@ static void keep_least(double *least, int count, double value) {
  * value. Those lie beyond the middle 98% by over ten times its range, and would squeeze all the other rows
  * together. */
 static void column_moments(const Sample *sample, size_t column, double *mean, double *spread) {
-    int stride = 1 + sample->count / FENCE_ROWS, rank = 2 + sample->count / stride / 100;
+    int stride = 1 + sample->count / FENCE_ROWS,
+        rank = MAX(2, MIN(2 + sample->count / stride / 100, FENCE_RANK));
     double least[FENCE_RANK], largest[FENCE_RANK];
     for (int i = 0; i < rank; i++)
         least[i] = largest[i] = INFINITY;
@@ -147,8 +148,10 @@ static void move_to_cluster_means(const Sample *keys, const Sample *middles, dou
         for (size_t j = 0; j < keys->width; j++)
             sums[(size_t)cluster * keys->width + j] += sample_row(keys, i)[j];
     }
-    for (size_t j = 0; j < (size_t)middles->count * keys->width; j++)
-        values[j] = members[j / keys->width] ? sums[j] / members[j / keys->width] : values[j];
+    for (size_t j = 0; j < (size_t)middles->count * keys->width; j++) {
+        int count = members[j / keys->width];
+        values[j] = count ? sums[j] / count : values[j];
+    }
     arena_free(&arena);
 }
 
@@ -200,10 +203,11 @@ static void fit_axes(const Sample *inputs, double *axes, size_t size) {
                                     order - wanted + 1, order, 0, &found, variances, vectors, order,
                                     ARENA_ARRAY(&arena, int, 2 * width)) == 0 &&
                      found == wanted;
-    for (size_t i = 0; i < size; i++)
-        axes[i] = !is_solved          ? NAN
-                  : i / width < width ? vectors[((size_t)wanted - 1 - i / width) * width + i % width]
-                                      : 0;
+    memset(axes, 0, size * sizeof(double));
+    for (int axis = 0; axis < wanted; axis++)
+        for (size_t j = 0; j < width; j++)
+            axes[(size_t)axis * width + j] =
+                is_solved ? vectors[(size_t)(wanted - 1 - axis) * width + j] : NAN;
     arena_free(&arena);
 }
 

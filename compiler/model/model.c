@@ -14,7 +14,9 @@ void model_free(Model *model) {
 
 bool model_select(Model *model, const char *name) {
     Declarations models = model->program.models;
-    model->declaration = name ? declarations_find(models, name) : models.count == 1 ? models.items[0] : NULL;
+    if (!name && models.count == 1)
+        name = models.items[0]->name;
+    model->declaration = name ? declarations_find(models, name) : NULL;
     if (model->declaration)
         return true;
     Strings names = {0};
