@@ -2,7 +2,8 @@
 
 The tests read only that file. To rewrite it, in a virtual environment:
 
-    pip install geomstats==2.8.0 pyriemann==0.12 POT==0.9.7.post1 scipy 'numpy<2.3'
+    pip install geomstats==2.8.0 pyriemann==0.12 POT==0.9.7.post1 scipy 'numpy<2.3' setuptools wheel
+    pip install --no-build-isolation iisignature
     python tests/reference/generate.py
 """
 
@@ -12,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import iisignature
 import numpy as np
 import ot
 from geomstats.geometry.hyperboloid import Hyperboloid
@@ -182,7 +184,9 @@ def measures() -> Iterator[Case]:
         yield Case("POT", call(f"Measure(Euclidean(2), {m})", "distance", a, b), expected)
     (a, v, p), (b, w, q) = measure(30, 2, 5, 7), measure(30, 2, 9, 7)
     expected = ot.emd2(v, w, spatial.cdist(p, q, "cityblock") ** 0.5)
-    yield Case("POT", call("Measure(Snowflake(Euclidean(2, norm = l1), 0.5), 30)", "distance", a, b), expected)
+    yield Case(
+        "POT", call("Measure(Snowflake(Euclidean(2, norm = l1), 0.5), 30)", "distance", a, b), expected
+    )
     yield Case("POT", call("Measure(Euclidean(2), 30)", "distance", a, a), ot.emd2(v, v, spatial.cdist(p, p)))
 
     other = np.array([0.5, 0, 0.5, 0])
@@ -211,9 +215,21 @@ def transport() -> Iterator[Case]:
         yield Case("POT", f"transport_cost({first}, {second}, ({table} + 1) ^ {power})", expected, 1e-9)
 
 
+def signatures() -> Iterator[Case]:
+    for channels, depth in [(1, 3), (2, 5), (3, 4), (5, 2)]:
+        path = draw(channels, 7, channels)
+        yield Case("iisignature", f"signature_of({literal(path)}, {depth})", iisignature.sig(path, depth))
+        if channels == 1:
+            continue
+        basis = iisignature.prepare(channels, depth, "S")
+        whole, first, second = (iisignature.logsig(part, basis) for part in (path, path[:4], path[3:]))
+        yield Case("iisignature", f"log_signature_of({literal(path)}, {depth})", whole, 1e-6)
+        yield Case("iisignature", call(f"Carnot({channels}, {depth})", "product", first, second), whole, 1e-5)
+
+
 def main() -> None:
     with Path(__file__).with_name("cases.jsonl").open("w") as file:
-        for group in [vectors, spheres, hyperbolic, rotations, matrices, measures, transport]:
+        for group in [vectors, spheres, hyperbolic, rotations, matrices, measures, transport, signatures]:
             for case in group():
                 case.expected = np.asarray(case.expected).tolist()
                 print(json.dumps(vars(case)), file=file)
