@@ -43,4 +43,5 @@ endforeach()
 set_tests_properties(
     cli/circle run/constructed run/geodesics run/motions run/partitioned
     properties/constructors properties/curved properties/flat properties/matrices properties/rotations
+    cli/graph_examples
     PROPERTIES LABELS slow)

@@ -3,6 +3,7 @@
 #ifndef QAS_CHECK_PROGRAM_H
 #define QAS_CHECK_PROGRAM_H
 
+#include "data/bundle.h"
 #include "syntax/tree.h"
 
 typedef VECTOR(const Source *) Sources;
@@ -13,6 +14,8 @@ typedef struct Program {
     Sources sources; /* the library's, then the main file, then its imports */
     Declarations library, user;
     Declarations models; /* of the main file; they are in no scope */
+    Bundles bundles;     /* the files that it has loaded, and what was derived from them */
+    bool is_restored;    /* from a fitted file, so it loads no more */
 } Program;
 
 /* Each reports what is wrong, and returns whether all was well. */

@@ -9,13 +9,13 @@ static bool plan_states(Model *model, Candidate *candidate) {
     candidate->fitters = ARENA_ARRAY(arena, const Fitter *, trace->state_count);
     candidate->levels = ARENA_ARRAY(arena, int, trace->state_count);
     candidate->setup_outputs = nodes_new(arena, NODES(trace->features, trace->label).items, 2);
-    for (int i = 0; i < trace->state_count; i++) {
+    for (int i = trace->given_count; i < trace->state_count; i++) {
         const TensorPlan *state = &trace->tensors.items[i];
         candidate->fitters[i] = fitter_for(state, model->diagnostics);
         if (!candidate->fitters[i])
             return false;
         const bool *is_needed = ir_needed_by(arena, trace->evaluator->trace.function, state->inputs);
-        for (int earlier = 0; earlier < i; earlier++)
+        for (int earlier = trace->given_count; earlier < i; earlier++)
             if (is_needed[trace->tensor_nodes.items[earlier]->id])
                 candidate->levels[i] = MAX(candidate->levels[i], candidate->levels[earlier] + 1);
         candidate->level_count = MAX(candidate->level_count, candidate->levels[i] + 1);

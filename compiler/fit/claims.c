@@ -1,5 +1,6 @@
 #include "fit/claims.h"
 
+#include "model/bundles.h"
 #include "model/compiled.h"
 #include "model/json.h"
 #include "support/random.h"
@@ -94,7 +95,7 @@ static void **columns_for(Arena *arena, const Test *test) {
 }
 
 int claims_test_on_draws(Evaluator *ev) {
-    /* A kernel runs on rows only if it takes one. States that a claim reaches are left at zero. */
+    /* A kernel runs on rows only if it takes one. Fitted states that a claim reaches are left at zero. */
     Node *row = builder_argument(&ev->trace, type_scalar(SCALAR_F64), ROLE_ROW);
     Nodes states = {0};
     for (int i = 0; i < ev->tensors.count; i++)
@@ -118,7 +119,7 @@ int claims_test_on_draws(Evaluator *ev) {
                 draws[at] = random_normal(&random);
         }
         run_test(ev, test, test->inputs.count > 1 ? CLAIM_SAMPLES : 1, columns,
-                 block_allocate(&arena, block_size(states)));
+                 block_with_given(&arena, ev->tensors, states.count));
         arena_free(&arena);
     }
     return tests.count;

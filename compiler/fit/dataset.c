@@ -1,5 +1,6 @@
 #include "fit/dataset.h"
 
+#include "model/bundles.h"
 #include "model/compiled.h"
 
 #include <limits.h>
@@ -100,12 +101,13 @@ static bool bind_labels(Loader *loader, SideKind kind) {
 static bool read_all(Loader *loader) {
     Model *model = loader->model;
     const Trace *trace = model->trace;
-    const IrFunction *validate = trace_extract(trace, "validate", NODES(INPUT_NODES(trace), trace->y), 0,
-                                               NODES(trace->source, trace->target));
+    const IrFunction *validate = trace_extract(trace, "validate", NODES(INPUT_NODES(trace), trace->y),
+                                               trace->given_count, NODES(trace->source, trace->target));
     if (!validate)
         return false;
     loader->validate.kernel = kernel_compile(
         (KernelSource){ir_optimise(&model->arena, validate), SCHEDULE_SCALAR, &machines[cpu_detect()]});
+    loader->validate.fixed = block_with_given(&model->arena, trace->tensors, trace->given_count);
     loader->validate.work = arena_allocate(&model->arena, loader->validate.kernel.work_bytes);
     while (rows_next(&loader->reader))
         if (!validate_block(loader) || !keep_block(loader))

@@ -21,7 +21,14 @@ static void trial_extend(Race *race, Trial *trial, int fold_count) {
                              race->deadline,
                              NULL,
                              NULL};
-        trial->tensors[fold] = train(&race->arenas[fold], candidate, setup, &training);
+        /* The states may hold a large graph, so a trial keeps only what it trained. */
+        Arena scratch = {0};
+        const Trace *trace = candidate->trace;
+        size_t states = tensor_offset(trace, trace->state_count);
+        trial->tensors[fold] =
+            arena_copy(&race->arenas[fold], (char *)train(&scratch, candidate, setup, &training) + states,
+                       tensor_offset(trace, trace->tensors.count) - states);
+        arena_free(&scratch);
         trial->measured[fold] = measure(&race->arenas[fold], candidate, setup, trial->tensors[fold]);
     }
     trial->fold_count = MAX(trial->fold_count, fold_count);

@@ -16,8 +16,8 @@ typedef struct Trial {
     const Entrant *entrant;
     int steps;
     double weight_decay;
-    int fold_count; /* the first so many have been run */
-    void *tensors[FOLD_COUNT];
+    int fold_count;            /* the first so many have been run */
+    void *tensors[FOLD_COUNT]; /* the trained ones alone */
     Measurements measured[FOLD_COUNT];
     bool is_still_improving; /* it is the longest that was tried, and much better than the one before */
 } Trial;

@@ -1,5 +1,6 @@
 /* Fitting the states, in rounds, since each may be computed from earlier ones. */
 #include "fit/train.h"
+#include "model/bundles.h"
 
 #include <math.h>
 #include <string.h>
@@ -29,12 +30,12 @@ Setup setup_new(Arena *arena, const Candidate *candidate, const Dataset *dataset
         outputs[i] = arena_allocate(i <= SETUP_LABEL ? arena : &scratch,
                                     rows * type_bytes(candidate->setup_outputs.items[i]->type));
 
-    Setup setup = {fold, block_allocate(arena, tensor_offset(trace, trace->state_count)),
-                   outputs[SETUP_FEATURES], outputs[SETUP_LABEL]};
+    Setup setup = {fold, block_with_given(arena, trace->tensors, trace->state_count), outputs[SETUP_FEATURES],
+                   outputs[SETUP_LABEL]};
     void *work = arena_allocate(&scratch, kernel->work_bytes);
     for (int level = 0; level <= candidate->level_count; level++) {
         kernel->run(rows, columns, setup.states, NULL, NULL, work);
-        for (int state = 0; state < trace->state_count; state++)
+        for (int state = trace->given_count; state < trace->state_count; state++)
             if (candidate->levels[state] == level)
                 fit_state(candidate, &setup, state, outputs, dataset->seed);
     }

@@ -152,7 +152,7 @@ static void make_failures_infinite(double *values, size_t count, bool have_all_f
         values[i] = have_all_failed || isnan(values[i]) ? INFINITY : values[i];
 }
 
-Measurements measure(Arena *arena, const Candidate *candidate, const Setup *setup, const void *tensors) {
+Measurements measure(Arena *arena, const Candidate *candidate, const Setup *setup, const void *trained) {
     const Fold *fold = setup->fold;
     size_t rows = (size_t)fold->held_out_count,
            errors = rows * (size_t)type_elements(candidate->trace->errors->type);
@@ -160,7 +160,9 @@ Measurements measure(Arena *arena, const Candidate *candidate, const Setup *setu
                           ARENA_ARRAY(arena, double, errors)};
     Arena scratch = {0};
     Workspace space = workspace_new(&scratch, candidate, setup, fold->held_out_count);
-    memcpy(space.tensors, tensors, space.tensor_bytes);
+    size_t states = tensor_offset(candidate->trace, candidate->trace->state_count);
+    memcpy(space.tensors, setup->states, states);
+    memcpy(space.tensors + states, trained, space.tensor_bytes - states);
     for (int i = 0; i < fold->held_out_count; i++)
         take_row(&space, i, fold->held_out[i]);
     bool has_failed = run_once(&space, PART_PREPARE, space.derived);

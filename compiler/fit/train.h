@@ -37,7 +37,7 @@ typedef struct Measurements {
     double *errors, *trivial_errors; /* the distance, then each field's */
 } Measurements;
 
-Measurements measure(Arena *arena, const Candidate *candidate, const Setup *setup, const void *tensors);
+Measurements measure(Arena *arena, const Candidate *candidate, const Setup *setup, const void *trained);
 
 double clock_seconds(void);
 

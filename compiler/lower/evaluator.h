@@ -22,7 +22,8 @@ typedef struct TensorPlan {
     Nodes inputs;       /* what the fitter sees of each row, or the one value that training starts from */
     double noise;       /* the spread of the random part of that start */
     Span span;
-    double decay; /* its share of the weight decay */
+    double decay;              /* its share of the weight decay */
+    const StoredTensor *given; /* its values, if they come from a file and not from the rows */
 } TensorPlan;
 
 /* Why a row can fail. A failure code holds its position in the list. */

@@ -4,7 +4,7 @@
 
 Value call_primitive(Evaluator *ev, const Function *function, Scope *scope, Span span) {
     const PrimitiveEntry *const tables[] = {array_primitives, compile_time_primitives, stage_primitives,
-                                            message_primitives};
+                                            message_primitives, data_primitives};
     for (int t = 0; t < COUNT_OF(tables); t++) {
         for (const PrimitiveEntry *entry = tables[t]; entry->name; entry++) {
             if (strcmp(entry->name, function->name) != 0 || entry->count != function->parameters.count)

@@ -22,6 +22,6 @@ typedef struct PrimitiveEntry {
 } PrimitiveEntry;
 
 extern const PrimitiveEntry array_primitives[], compile_time_primitives[], stage_primitives[],
-    message_primitives[];
+    message_primitives[], data_primitives[];
 
 #endif

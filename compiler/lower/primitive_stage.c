@@ -167,7 +167,11 @@ static Value sequence(const PrimitiveCall *call) {
 static Value discarding(const PrimitiveCall *call) {
     int tensors = call->ev->tensors.count;
     Value result = call_value(call->ev, call->arguments[0], (Arguments){.span = call->span});
-    call->ev->tensors.count = tensors;
+    TensorPlans *declared = &call->ev->tensors;
+    for (int i = tensors; i < declared->count; i++)
+        if (declared->items[i].given) /* a space may have kept it */
+            declared->items[tensors++] = declared->items[i];
+    declared->count = tensors;
     return result;
 }
 

@@ -1,6 +1,7 @@
 #include "model/calculate.h"
 
 #include "data/text.h"
+#include "model/bundles.h"
 #include "model/compiled.h"
 #include "model/json.h"
 
@@ -26,9 +27,10 @@ static void collect_outputs(Evaluator *ev, Value value, Nodes *outputs) {
 static void evaluate_calculation(Evaluator *ev, void *argument) {
     Calculation *calculation = argument;
     calculation->value = evaluate(ev, NULL, calculation->expr);
-    if (ev->tensors.count)
-        FAIL(ev, calculation->expr->span, "this needs `%s`, which only fitting can give",
-             ev->tensors.items[0].name);
+    for (int i = 0; i < ev->tensors.count; i++)
+        if (!ev->tensors.items[i].given)
+            FAIL(ev, calculation->expr->span, "this needs `%s`, which only fitting can give",
+                 ev->tensors.items[i].name);
     for (int i = 0; i < ev->note_conditions.count; i++)
         VECTOR_PUSH(ev->arena, &calculation->outputs,
                     ir_cast(&ev->trace, ev->note_conditions.items[i], SCALAR_F64));
@@ -88,7 +90,8 @@ bool calculate(Program *program, const char *expression, FILE *stream) {
         arena, pass_finished(arena, "specialise", builder_finish(&ev->trace, calculation.outputs)));
     Kernel kernel = kernel_compile((KernelSource){function, SCHEDULE_SCALAR, &machines[cpu_detect()]});
     void *results = block_allocate(arena, block_size(calculation.outputs));
-    int32_t failure = kernel.run(1, NULL, NULL, results, NULL, arena_allocate(arena, kernel.work_bytes));
+    int32_t failure = kernel.run(1, NULL, block_with_given(arena, ev->tensors, ev->tensors.count), results,
+                                 NULL, arena_allocate(arena, kernel.work_bytes));
     kernel_free(&kernel);
     if (failure) {
         diagnostic_error(program->diagnostics, calculation.expr->span, "%s",

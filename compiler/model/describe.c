@@ -91,7 +91,7 @@ json_t *model_explain(Model *model, Value plans) {
 
 json_t *model_describe(Model *model) {
     json_int_t parameters = 0;
-    for (int i = 0; i < model->trace->tensors.count; i++)
+    for (int i = model->trace->given_count; i < model->trace->tensors.count; i++)
         parameters += type_elements(model->trace->tensor_nodes.items[i]->type);
     json_t *description = json_pack(
         "{s:i, s:s, s:s, s:i, s:i, s:o, s:o, s:o, s:I}", "abi_version", ABI_VERSION, "name",

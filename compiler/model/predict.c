@@ -26,7 +26,7 @@ static Strings own_columns(const Predictor *predictor) {
     for (int i = 0; i < target->width; i++)
         VECTOR_PUSH(arena, &names, predictor->model->bindings[SIDE_TARGET].columns.items[i]);
     for (int f = 0; f < target->count && predictor->options->adds_probabilities; f++) {
-        Strings labels = target->fields[f].labels.names.strings;
+        Strings labels = field_choices(&target->fields[f]);
         for (int i = 0; i < labels.count; i++)
             VECTOR_PUSH(arena, &names,
                         arena_format(arena, "%s_p_%s", target->fields[f].columns.name, labels.items[i]));
@@ -74,7 +74,7 @@ static void write_point(Predictor *predictor, const double *values) {
         const Field *field = &target->fields[f];
         Strings labels = field->labels.names.strings;
         for (int i = field->offset; i < field->offset + field->columns.width; i++) {
-            if (field->is_symbol && values[i] >= 0 && values[i] < labels.count)
+            if (field->is_symbol && i == field->offset && values[i] >= 0 && values[i] < labels.count)
                 table_write_text(&predictor->writer, labels.items[(int)values[i]]);
             else
                 table_write_number(&predictor->writer, values[i]);

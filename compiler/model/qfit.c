@@ -1,6 +1,7 @@
 /* The fitted file; docs/fitted-file.md describes it. It carries its own standard library, so opening it reads
  * no other file, and a later library cannot change its predictions. */
 #include "data/safetensors.h"
+#include "model/bundles.h"
 #include "model/compiled.h"
 #include "model/json.h"
 
@@ -63,7 +64,8 @@ bool model_save(Model *model, FILE *stream) {
     };
     for (int i = 0; i < COUNT_OF(texts); i++)
         VECTOR_PUSH(arena, &file.metadata, texts[i]);
-    for (int i = 0; i < trace->tensors.count; i++)
+    bundles_store(&model->program, &file);
+    for (int i = trace->given_count; i < trace->tensors.count; i++)
         VECTOR_PUSH(arena, &file.tensors,
                     stored_tensor(trace->tensors.items[i].name, trace->tensor_nodes.items[i]->type,
                                   tensor_in(trace, model->tensors, i)));
@@ -173,7 +175,8 @@ bool model_load(Model *model, const char *path) {
     }
     model->fitting = stored_json(&file, "fitting");
     if (format && json_is_object(model->fitting) && restore_program(model, &file) &&
-        restore_trace(model, &file) && restore_tensors(model, &file))
+        bundles_restore(&model->program, &file) && restore_trace(model, &file) &&
+        restore_tensors(model, &file))
         return true;
     diagnostic_file_error(model->diagnostics, path, 0, "this is not a model that `qas fit` wrote");
     return false;

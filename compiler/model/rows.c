@@ -116,9 +116,10 @@ bool rows_read_cells(RowReader *reader, int row, long line) {
         for (int f = 0; f < side->count; f++) {
             const Field *field = &side->fields[f];
             for (int i = field->offset; i < field->offset + field->columns.width; i++)
-                if (!(field->is_symbol ? read_label(reader, kind, f, line, &values[i])
-                                       : table_number(reader->table, reader->positions[kind][i], &values[i],
-                                                      reader->model->diagnostics)))
+                if (!(field->is_symbol && i == field->offset
+                          ? read_label(reader, kind, f, line, &values[i])
+                          : table_number(reader->table, reader->positions[kind][i], &values[i],
+                                         reader->model->diagnostics)))
                     return false;
         }
     }

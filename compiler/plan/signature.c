@@ -203,6 +203,10 @@ int side_fixed_width(const Side *side) {
     return width;
 }
 
+Strings field_choices(const Field *field) {
+    return field->columns.width == 1 ? field->labels.names.strings : (Strings){0};
+}
+
 typedef struct ColumnsJob {
     const Field *field;
     Strings columns;

@@ -14,8 +14,8 @@ typedef struct Field {
     const char *layout;
     bool is_path;
     const char *time_column; /* of a path, or NULL */
-    bool is_symbol;
-    bool has_open_labels; /* the training data gives them */
+    bool is_symbol;          /* its first column is a name; any others are numbers */
+    bool has_open_labels;    /* the training data gives them */
     Labels labels;
     bool is_moved; /* to another grid than it was fitted on */
 } Field;
@@ -73,6 +73,8 @@ bool signature_evaluate(Signature *signature, Evaluator *ev, const Declaration *
 
 /* The numbers in a row that are not part of a path. */
 int side_fixed_width(const Side *side);
+/* The labels that get a probability each: none, unless a label is all that the field holds. */
+Strings field_choices(const Field *field);
 
 /* Lets each field's space object to the names of its columns. */
 bool side_accepts_columns(const Side *side, Evaluator *ev, Strings columns);

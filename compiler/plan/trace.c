@@ -33,7 +33,7 @@ static bool shapes_fit(const Trace *trace) {
     const Side *target = &trace->signature.sides[SIDE_TARGET];
     int labels = 0, atoms = trace->weights && trace->weights->type.rank ? trace->weights->type.sizes[0] : 0;
     for (int i = 0; i < target->count; i++)
-        labels += target->fields[i].labels.names.strings.count;
+        labels += field_choices(&target->fields[i]).count;
     return has_type(trace->prediction, trace->y->type) && has_type(trace->loss, type_scalar(SCALAR_F64)) &&
            has_type(trace->criterion, trace->loss->type) &&
            has_type(trace->trivial_errors, type_vector(SCALAR_F64, 1 + target->count)) &&
@@ -80,10 +80,12 @@ static void run_pipeline(Evaluator *ev, void *argument) {
 
 static void order_tensors(Arena *arena, Trace *trace) {
     TensorPlans found = trace->evaluator->tensors;
-    for (int is_trained = 0; is_trained < 2; is_trained++) {
+    enum { GIVEN, FITTED, TRAINED };
+    for (int kind = GIVEN; kind <= TRAINED; kind++) {
+        trace->given_count = trace->state_count;
         trace->state_count = trace->tensors.count;
         for (int i = 0; i < found.count; i++) {
-            if ((found.items[i].fitter == NULL) == is_trained) {
+            if (kind == (found.items[i].given ? GIVEN : found.items[i].fitter ? FITTED : TRAINED)) {
                 VECTOR_PUSH(arena, &trace->tensors, found.items[i]);
                 VECTOR_PUSH(arena, &trace->tensor_nodes, found.items[i].node);
             }

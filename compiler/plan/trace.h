@@ -21,9 +21,9 @@ typedef struct Trace {
     Node *shares;          /* each label's probability, field by field; or NULL */
     Node *weights, *atoms; /* the predicted measure, with its atoms as they are written; or NULL */
 
-    TensorPlans tensors; /* those that a fitter sets, then the trained ones */
+    TensorPlans tensors; /* those that are given, those that a fitter sets, then the trained ones */
     Nodes tensor_nodes;
-    int state_count;
+    int given_count, state_count; /* the states include the given ones */
 } Trace;
 
 /* The nodes that stand for INPUT_COLUMNS. */
