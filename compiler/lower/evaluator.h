@@ -66,6 +66,7 @@ typedef struct Evaluator {
     Context context;
     Builder trace;             /* the outermost function */
     const Source *calculation; /* the expression given to `calc`, whose points are written in their layouts */
+    bool is_single;            /* the model's working precision */
     int64_t steps;
     VECTOR(Member) constants;
     VECTOR(Callee *) callees;

@@ -50,6 +50,10 @@ static Value like(const PrimitiveCall *call) {
     return converted(call, class_at_least(call, call->arguments[1], CLASS_WEAK));
 }
 
+static Value in_working_precision(const PrimitiveCall *call) {
+    return converted(call, call->ev->is_single ? CLASS_SINGLE : CLASS_DOUBLE);
+}
+
 static Value is_single(const PrimitiveCall *call) {
     return value_bool(value_class(call->ev, call->arguments[0], call->span) == CLASS_SINGLE);
 }
@@ -119,6 +123,7 @@ const PrimitiveEntry array_primitives[] = {
     {"double", convert, 1, CLASS_DOUBLE},
     {"like", like, 2, 0},
     {"is_single", is_single, 1, 0},
+    {"in_working_precision", in_working_precision, 1, 0},
     {"shape", shape, 1, 0},
     {"len", length, 1, 0},
     {"reshape", reshape, 2, OP_RESHAPE},

@@ -49,14 +49,14 @@ static void run_pipeline(Evaluator *ev, void *argument) {
     Span span = trace->signature.declaration->span;
     Value plan = value_row(ev, value_list(trace->signature.plans), value_int(trace->plan), span);
     Value x = row_argument(ev, source, &trace->x), y = row_argument(ev, target, &trace->y);
+    ev->is_single = trace->is_single;
     ev->pool = builder_argument(&ev->trace, type_vector(SCALAR_F64, SIZE_RAGGED), ROLE_POOL);
     ev->pool_size = builder_argument(&ev->trace, type_scalar(SCALAR_INT), ROLE_POOL);
     ev->progress = builder_argument(&ev->trace, type_scalar(SCALAR_F64), ROLE_ROW);
     Value written_y = y;
     x = row_on_fitted_grids(ev, source, x, span);
     y = row_on_fitted_grids(ev, target, y, span);
-    Value outputs = call_library(
-        ev, "pipeline", VALUES(source->space, target->space, plan, value_bool(trace->is_single), x, y), span);
+    Value outputs = call_library(ev, "pipeline", VALUES(source->space, target->space, plan, x, y), span);
     outputs = outputs_on_moved_grids(ev, target, written_y, outputs, span);
     trace->source = named_node(ev, outputs, "source", span);
     trace->target = named_node(ev, outputs, "target", span);
