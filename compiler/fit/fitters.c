@@ -188,6 +188,7 @@ static void fit_largest_key(const Sample *inputs, double *picked, size_t size) {
 static void fit_axes(const Sample *inputs, double *axes, size_t size) {
     Arena arena = {0};
     size_t width = inputs->width;
+    int order = (int)width, wanted = (int)MIN(size / width, width), found = 0;
     double *mean = ARENA_ARRAY(&arena, double, width), *centred = ARENA_ARRAY(&arena, double, width);
     double *scatter = ARENA_ARRAY(&arena, double, width *width),
            *variances = ARENA_ARRAY(&arena, double, width);
@@ -197,7 +198,6 @@ static void fit_axes(const Sample *inputs, double *axes, size_t size) {
             centred[j] = sample_row(inputs, i)[j] - mean[j];
         cblas_dsyr(CblasColMajor, CblasUpper, (int)width, 1, centred, 1, scatter, (int)width);
     }
-    int order = (int)width, wanted = (int)MIN(size / width, width), found = 0;
     double *vectors = ARENA_ARRAY(&arena, double, width *(size_t)wanted);
     bool is_solved = LAPACKE_dsyevr(LAPACK_COL_MAJOR, 'V', 'I', 'U', order, scatter, order, 0, 0,
                                     order - wanted + 1, order, 0, &found, variances, vectors, order,
