@@ -44,4 +44,6 @@ set_tests_properties(
     cli/circle run/constructed run/geodesics run/motions run/partitioned
     properties/constructors properties/curved properties/flat properties/matrices properties/rotations
     cli/graph_examples
+    cli/example_classification cli/example_covariance cli/example_solution_operator cli/example_wave_inverse
+    cli/example_wedge_source cli/function_geometry
     PROPERTIES LABELS slow)
