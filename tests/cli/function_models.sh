@@ -47,7 +47,7 @@ holds '.[0].fields.g.mean - 2 / (21 | sqrt) | fabs < 1e-9' <(qas eval waves.qfit
 qas show waves.qfit "${moved[@]}" --json >moved.json
 holds '.[1].source[0].columns[19] == "f_20" and .[1].source[1].offset == 20 and .[0].model_hash != .[1].model_hash' shown.json moved.json
 
-# calls TABLE: the library in this folder gives what `qas predict` gave, bit for bit, for the inputs on standard input.
+# calls TABLE: given the inputs on standard input, the library in this folder gives that table, bit for bit.
 calls() {
     cc -std=c99 -I. "$tests/run/caller.c" -L. -ltested -lm -o caller
     sed -n 2,132p | LD_LIBRARY_PATH=. ./caller batch >from_c.csv
@@ -76,6 +76,11 @@ for seed in 1 2; do
     qas predict listed.qfit fine.csv --grid f=20 -o listed_$seed.csv
 done
 exits 1 cmp -s listed_1.csv listed_2.csv
+
+# Two principal components hold all of these waves.
+echo 'model principal : { f: Function(8, basis = pca) } -> { sum: Real } { features = whitened(coefficients(2)); approximator = linear; }' >principal.qas
+qas fit principal.qas coarse.csv --steps 200 -o principal.qfit >/dev/null
+holds '.[0].held_out.mean < 0.02 * .[0].trivial.mean' <(qas show principal.qfit --json)
 
 # Each row has its own basis for the plane, and its own place, size and turn for the shape.
 awk 'function cells(name, values,    i, v) { for (i = 1; i <= split(values, v, " "); i++) line = line "," (row ? v[i] : name "_" i) }
