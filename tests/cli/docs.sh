@@ -11,6 +11,9 @@ for page in "$tests"/../README.md "$tests"/../docs/*.md; do
         equal "$(bash -c "${command#$ }")" "$expected"
         calculations=$((calculations + 1))
     done < <(sed -n '/^\$ qas calc/ { N; p }' "$page")
+    if [[ $page == */guarantees.md ]]; then
+        qas check example.qas --explain | diff - <(sed -n '/^\$ qas check example.qas --explain/,/^```/p' "$page" | sed '1d; $d')
+    fi
     [[ $page != */language.md ]] || mv example.qas language.qas
 done
 ((calculations > 0)) || fail "no calculations were found"
