@@ -1,5 +1,8 @@
 #include "cli/cli.h"
 
+#include <string.h>
+#include <strings.h>
+
 static int run(Qas *qas, const Call *call) {
     QasPredictOptions options = {call->options[OPTION_OUTPUT],
                                  call->kept,
@@ -8,6 +11,10 @@ static int run(Qas *qas, const Call *call) {
                                  call->options[OPTION_ATOMS] != NULL,
                                  call->sample_count,
                                  call->fitting.seed};
+    const char *extension = options.output ? strrchr(options.output, '.') : NULL;
+    if (extension && (strcasecmp(extension, ".npz") == 0 || strcasecmp(extension, ".npy") == 0 ||
+                      strcasecmp(extension, ".xlsx") == 0))
+        return call_refuse(call, "predictions are written as CSV, not as `%s`", extension);
     if (options.adds_probabilities + options.gives_atoms + (options.sample_count > 0) > 1)
         return call_refuse(call, "give only one of --probabilities, --atoms and --samples");
     return exit_status(call_load(qas, call) &&

@@ -164,23 +164,64 @@ static int final_steps(const Fitting *fitting) {
     return fitting->options->steps ? fitting->options->steps : (int)lround(steps);
 }
 
+/* Training from another start can go astray, and then the held-out errors would describe some other model. So
+ * the refit must do at least half as well as the first fold's model did on that fold's held-out rows, which
+ * it has seen. If no attempt does, that model is kept. Returns how many rows the result was fitted to. */
+static int train_finally(Fitting *fitting, Training *training) {
+    enum { ATTEMPTS = 3 };
+    Model *model = fitting->model;
+    const Fold *first = &fitting->split.folds[0];
+    size_t rows = (size_t)first->held_out_count,
+           states = tensor_offset(model->trace, model->trace->state_count);
+    fitting->all_rows.held_out = first->held_out;
+    fitting->all_rows.held_out_count = first->held_out_count;
+    Setup setup = setup_new(&model->arena, fitting->candidate, &fitting->dataset, &fitting->all_rows);
+    double acceptable = 2 * mean_of(fitting->winner->measured[0].losses, rows, 1) + 1e-3;
+    for (int attempt = 0; attempt < ATTEMPTS && (attempt == 0 || clock_seconds() < training->deadline);
+         attempt++) {
+        training->steps = final_steps(fitting);
+        training->random = random_keyed(fitting->race.random, FOLD_COUNT + (uint64_t)attempt);
+        model->tensors = train(&model->arena, fitting->candidate, &setup, training);
+        if (mean_of(
+                measure(&model->arena, fitting->candidate, &setup, (char *)model->tensors + states).losses,
+                rows, 1) <= acceptable)
+            return fitting->dataset.rows.count;
+    }
+    diagnostic_remark(model->diagnostics, SEVERITY_WARNING,
+                      "fitting to all rows did worse than fitting to %d of them, so that model is kept",
+                      first->training_count);
+    memcpy(mempcpy(model->tensors, fitting->winner->entrant->setups[0].states, states),
+           fitting->winner->tensors[0], tensor_offset(model->trace, model->trace->tensors.count) - states);
+    training->steps = fitting->winner->steps;
+    return first->training_count;
+}
+
+static double mean_error(const Model *model, const char *whose) {
+    const json_t *mean = json_object_get(json_object_get(model->fitting, whose), "mean");
+    return json_is_number(mean) ? json_number_value(mean) : INFINITY;
+}
+
 static void refit(Fitting *fitting) {
     Model *model = fitting->model;
     candidates_compile(&model->arena, &fitting->cache, &fitting->candidate, 1, ALL_PARTS);
-    Setup setup = setup_new(&model->arena, fitting->candidate, &fitting->dataset, &fitting->all_rows);
-    Training training = {final_steps(fitting),
-                         fitting->winner->weight_decay,
-                         random_keyed(fitting->race.random, FOLD_COUNT),
-                         deadline_at(fitting, 0.9),
-                         report_progress,
-                         fitting};
+    Training training = {.weight_decay = fitting->winner->weight_decay,
+                         .deadline = deadline_at(fitting, 0.9),
+                         .progress = report_progress,
+                         .context = fitting};
     model->trace = (Trace *)fitting->candidate->trace;
-    model->tensors = train(&model->arena, fitting->candidate, &setup, &training);
+    int rows = train_finally(fitting, &training);
     model->fitting = json_pack(
-        "{s:{s:i, s:i, s:f, s:I}, s:o, s:o, s:o}", "training", "rows", fitting->dataset.rows.count, "steps",
-        training.steps, "weight_decay", training.weight_decay, "seed", (json_int_t)fitting->options->seed,
-        "held_out", summarise_held_out(fitting, false), "trivial", summarise_held_out(fitting, true),
-        "tolerance", json_from_number(fitting->tolerance));
+        "{s:{s:i, s:i, s:f, s:I}, s:o, s:o, s:o}", "training", "rows", rows, "steps", training.steps,
+        "weight_decay", training.weight_decay, "seed", (json_int_t)fitting->options->seed, "held_out",
+        summarise_held_out(fitting, false), "trivial", summarise_held_out(fitting, true), "tolerance",
+        json_from_number(fitting->tolerance));
+    if (!model->trace->signature.is_random &&
+        mean_error(model, "held_out") > 1.05 * mean_error(model, "trivial"))
+        diagnostic_remark(model->diagnostics, SEVERITY_WARNING,
+                          "on held-out rows this model does worse than a constant prediction")
+            ->help = fitting->options->steps || fitting->options->seconds > 0
+                         ? "allow it more steps or more time"
+                         : "the inputs may say little about the target";
 }
 
 /* A model that cannot predict its own first rows is not worth saving. */

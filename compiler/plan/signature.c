@@ -44,9 +44,10 @@ static void refuse_nested_columns(Evaluator *ev, Value record, Span span) {
         Value space = record.list.items.items[i];
         const Item *item = &record.list.fields->items[i];
         if (item->columns || !value_equal(member_get(ev, space, "column", span), value_text("numbers"))) {
-            evaluator_error(ev, item->name_span, "a record inside a record cannot have %s",
+            evaluator_error(ev, item->name_span, "a record inside another space cannot have %s",
                             item->columns ? "a `from` of its own" : "labels or paths")
-                ->help = "move this field to the outer record";
+                ->help =
+                "make it a field of the outermost record; to reweigh a record, scale each of its fields";
             evaluator_abandon(ev);
         }
         if (object_extends(space.object, "Record"))

@@ -17,3 +17,20 @@ fits '1700000000 + 60 * x' 'x' 0.01
 fits '1e-30 * x' '1e30 * x' 1e28
 fits 'i == 7 ? 999999 : x' x 0.01
 fits x 'i == 7 ? 999999 : x' 0.01
+
+# Training starts from the constant prediction, so even a short fit to a skewed target beats it.
+awk 'BEGIN { print "x,y,q_0,q_1,q_2,angle"; for (i = 0; i < 400; i++) { x = 2 * ((i * 0.618) % 1) - 1
+    print x "," exp(5 * x) "," x - exp(-x) "," x "," x + exp(-x) "," 180 * x } }' >rows.csv
+fits_briefly() {
+    echo "model brief : Real -> $1" >brief.qas
+    qas fit brief.qas rows.csv --steps "$2" -o brief.qfit >/dev/null
+    holds ".[0].mean < $3 * .[1].trivial.mean" <(qas eval brief.qfit rows.csv --json) <(qas show brief.qfit --json)
+}
+fits_briefly 'Real { approximator = linear; }' 60 0.7
+fits_briefly '{ q: Quantiles(3) } { approximator = mlp(16); mix = barycenter; }' 300 0.03
+# Sixteen atoms, spread through the arcs, can be 5.6 degrees off on average; a constant is 90.
+fits_briefly '{ angle: Circle(period = 360) } { approximator = mlp(16); target_partition = arcs(4); mix = medoid; }' 300 0.1
+
+echo 'model few : Real -> Euclidean(3) { atoms = 2; }' >few.qas
+exits 0 qas check few.qas
+says 'too few atoms' 'their mixes have dimension 1'
