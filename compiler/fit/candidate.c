@@ -74,7 +74,7 @@ Candidate *candidate_new(Model *model, const Trace *trace) {
         trace_extract(trace, "starts", (Nodes){0}, trace->state_count, computed_starts(arena, candidate));
     const IrFunction *judge = trace_extract(
         trace, "loss", NODES(trace->features, trace->label, trace->evaluator->progress), trace->tensors.count,
-        NODES(trace->loss, trace->criterion, trace->errors, trace->trivial_errors));
+        NODES(trace->loss, trace->criterion, trace->errors, trace->trivial_errors, trace->point));
     if (!functions[PART_SETUP] || !functions[PART_STARTS] || !judge)
         return NULL;
 

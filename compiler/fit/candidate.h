@@ -13,8 +13,7 @@ typedef enum Part {
     PART_GRADIENT, /* (features, label, progress | derived) -> loss; totals its gradient in the derived values
                     */
     PART_PULLBACK, /* (| tensors, those totals) -> the gradient in the trained tensors */
-    PART_EVALUATE, /* (features, label, progress | derived) -> criterion, errors, the trivial predictor's
-                      errors */
+    PART_EVALUATE, /* (features, label, progress | derived) -> criterion, errors, trivial errors, point */
     PART_COUNT,
 } Part;
 

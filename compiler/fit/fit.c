@@ -102,7 +102,7 @@ static bool enter_race(Fitting *fitting, Candidates candidates) {
     return true;
 }
 
-/* Runs the winner's first fold again in double precision. How far its errors move tells whether single
+/* Runs the winner's first fold again in double precision. How far its predictions move tells whether single
  * precision is enough, and how closely two processors can be expected to agree. */
 static bool choose_precision(Fitting *fitting) {
     const double material_share = 0.05, margin = 30, double_rounding = 1e-9;
@@ -123,14 +123,15 @@ static bool choose_precision(Fitting *fitting) {
     candidates_compile(&model->arena, &fitting->cache, &precise, 1, MEASURING_PARTS);
     Setup setup = setup_new(&model->arena, precise, &fitting->dataset, &fitting->split.folds[0]);
     const double *errors = measure(&model->arena, precise, &setup, winner->tensors[0]).errors;
-    double *moves = ARENA_ARRAY(&model->arena, double, rows);
-    for (size_t row = 0; row < rows; row++)
-        moves[row] = fabs(winner->measured[0].errors[row * width] - errors[row * width]);
+    /* With the single-precision predictions as labels, the errors are the distances between the two. */
+    predict_held_out(winner->entrant->candidate, &winner->entrant->setups[0], winner->tensors[0],
+                     setup.labels);
+    const double *moves = measure(&model->arena, precise, &setup, winner->tensors[0]).errors;
     if (trace->signature.precision == PRECISION_AUTO &&
-        mean_of(moves, rows, 1) > material_share * mean_of(errors, rows, width) + fitting->tolerance)
+        mean_of(moves, rows, width) > material_share * mean_of(errors, rows, width) + fitting->tolerance)
         fitting->candidate = precise;
     else
-        fitting->tolerance += margin * quantile_of(moves, rows, 1, 0.99);
+        fitting->tolerance += margin * quantile_of(moves, rows, width, 0.99);
     return true;
 }
 

@@ -152,7 +152,9 @@ static void make_failures_infinite(double *values, size_t count, bool have_all_f
         values[i] = have_all_failed || isnan(values[i]) ? INFINITY : values[i];
 }
 
-Measurements measure(Arena *arena, const Candidate *candidate, const Setup *setup, const void *trained) {
+/* `predictions`, if not NULL, is laid out like the setup's labels, and gets the held-out rows' points. */
+static Measurements run_held_out(Arena *arena, const Candidate *candidate, const Setup *setup,
+                                 const void *trained, char *predictions) {
     const Fold *fold = setup->fold;
     size_t rows = (size_t)fold->held_out_count,
            errors = rows * (size_t)type_elements(candidate->trace->errors->type);
@@ -166,11 +168,26 @@ Measurements measure(Arena *arena, const Candidate *candidate, const Setup *setu
     for (int i = 0; i < fold->held_out_count; i++)
         take_row(&space, i, fold->held_out[i]);
     bool has_failed = run_once(&space, PART_PREPARE, space.derived);
+    size_t point_bytes = type_bytes(candidate->trace->point->type);
+    char *points = arena_allocate(&scratch, rows * point_bytes);
     void *columns[] = {space.features, space.labels, ARENA_ARRAY(&scratch, double, rows),
-                       found.losses,   found.errors, found.trivial_errors};
+                       found.losses,   found.errors, found.trivial_errors,
+                       points};
     candidate->kernels[PART_EVALUATE]->run(rows, columns, space.derived, NULL, NULL, space.work);
+    for (size_t i = 0; predictions && i < rows; i++)
+        memcpy(predictions + (size_t)fold->held_out[i] * point_bytes, points + i * point_bytes, point_bytes);
     make_failures_infinite(found.losses, rows, has_failed);
     make_failures_infinite(found.errors, errors, has_failed);
     arena_free(&scratch);
     return found;
+}
+
+Measurements measure(Arena *arena, const Candidate *candidate, const Setup *setup, const void *trained) {
+    return run_held_out(arena, candidate, setup, trained, NULL);
+}
+
+void predict_held_out(const Candidate *candidate, const Setup *setup, const void *trained, char *labels) {
+    Arena scratch = {0};
+    run_held_out(&scratch, candidate, setup, trained, labels);
+    arena_free(&scratch);
 }

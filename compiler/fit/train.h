@@ -39,6 +39,10 @@ typedef struct Measurements {
 
 Measurements measure(Arena *arena, const Candidate *candidate, const Setup *setup, const void *trained);
 
+/* Writes the predictions for the held-out rows in their places among `labels`, which are laid out as a
+ * setup's. */
+void predict_held_out(const Candidate *candidate, const Setup *setup, const void *trained, char *labels);
+
 double clock_seconds(void);
 
 #endif

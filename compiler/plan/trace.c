@@ -35,7 +35,7 @@ static bool shapes_fit(const Trace *trace) {
     for (int i = 0; i < target->count; i++)
         labels += field_choices(&target->fields[i]).count;
     return has_type(trace->prediction, trace->y->type) && has_type(trace->loss, type_scalar(SCALAR_F64)) &&
-           has_type(trace->criterion, trace->loss->type) &&
+           has_type(trace->criterion, trace->loss->type) && has_type(trace->point, trace->label->type) &&
            has_type(trace->trivial_errors, type_vector(SCALAR_F64, 1 + target->count)) &&
            has_type(trace->errors, type_vector(SCALAR_F64, 1 + target->count + trace->score_names.count)) &&
            (!trace->shares || has_type(trace->shares, type_vector(SCALAR_F64, labels))) &&
@@ -64,6 +64,7 @@ static void run_pipeline(Evaluator *ev, void *argument) {
     trace->label = named_node(ev, outputs, "label", span);
     trace->loss = named_node(ev, outputs, "loss", span);
     trace->criterion = named_node(ev, outputs, "criterion", span);
+    trace->point = named_node(ev, outputs, "point", span);
     trace->prediction = named_node(ev, outputs, "prediction", span);
     trace->errors = named_node(ev, outputs, "errors", span);
     trace->trivial_errors = named_node(ev, outputs, "trivial_errors", span);

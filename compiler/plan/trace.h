@@ -14,7 +14,7 @@ typedef struct Trace {
     Node *x, *y; /* a row as it is written */
 
     /* What the library's `pipeline` gives. */
-    Node *source, *target, *features, *label, *loss, *criterion, *prediction;
+    Node *source, *target, *features, *label, *loss, *criterion, *point, *prediction;
     Node *errors;         /* the distance from the label, then each field's, then the scores */
     Node *trivial_errors; /* the distances alone, for a constant prediction */
     Strings score_names;
