@@ -168,6 +168,9 @@ static bool store_mesh(MeshFile *mesh) {
             /* Adding zero makes -0 positive. */
             const char *place = arena_format(file->scratch, "%a %a %a", p[0] + 0.0, p[1] + 0.0, p[2] + 0.0);
             VECTOR_PUSH(file->scratch, &faces, string_set_add(&places, file->scratch, place));
+            if (file->bundle->names.count < places.strings.count)
+                VECTOR_PUSH(file->arena, &file->bundle->names,
+                            arena_format(file->arena, "%d", mesh->corners.items[corner] + 1));
             while (vertices.count < 3 * places.strings.count)
                 VECTOR_PUSH(file->scratch, &vertices, p[vertices.count % 3]);
         }

@@ -57,7 +57,7 @@ refuses '(A,D);' 'Tree("f").point(["A", 2])' 'the height must be from 0 to the l
 mesh='Mesh("f").distance([0, 0, 0], [3, 4, 0])'
 corners='0 0 0\n3 0 0\n3 4 0\n0 4 0\n'
 ply() {
-    echo "ply\nformat $1 1.0\ncomment c\nelement vertex $3\nproperty $2 x\nproperty $2 y\nproperty $2 z\n$4element face 1\nproperty list uchar short vertex_indices\nend_header\n"
+    printf %s "ply\nformat $1 1.0\ncomment c\nelement vertex $3\nproperty $2 x\nproperty $2 y\nproperty $2 z\n$4element face 1\nproperty list uchar short vertex_indices\nend_header\n"
 }
 gives "OFF\n# a square\n4 1 0\n${corners}4 0 1 2 3 255 0 0\n" "$mesh" 5
 gives "$(ply ascii float 4 '')${corners}4 0 1 2 3\n" "$mesh" 5
@@ -65,7 +65,7 @@ zero='\x00\x00\x00\x00' three='\x00\x00\x40\x40' four='\x00\x00\x80\x40'
 gives "$(ply binary_little_endian float 3 'property uchar red\n')$zero$zero$zero\x01$three$zero$zero\x01$three$four$zero\x01\x03\x00\x00\x01\x00\x02\x00" "$mesh" 5
 gives "$(ply binary_big_endian char 3 '')\xfd\xfc\x00\x03\x00\x00\x03\x04\x00\x03\x00\x00\x00\x01\x00\x02" "$mesh" 5
 triangle='v 0 0 0\nv 3 0 0\nv 3 4 0\nf 1 2 3\n'
-refuses "${triangle}v 0 0 1\nv 1 0 1\nv 0 1 1\nf 4 5 6\n" "$mesh" 'error[not-a-metric]: this mesh has 2 components' 'they hold vertex 1; vertex 4'
+refuses "${triangle}v 9 9 9\nv 0 0 1\nv 1 0 1\nv 0 1 1\nf 5 6 7\n" "$mesh" 'error[not-a-metric]: this mesh has 2 components' 'they hold vertex 1; vertex 5'
 refuses "${triangle}f 1 2 4\n" "$mesh" 'f:5' 'corner 3 of this face is not one of the 3 vertices'
 refuses "${triangle}f 1 2\n" "$mesh" 'f:5' 'a face needs at least three vertices'
 refuses 'v 0 0\n' "$mesh" 'f:1' 'a number is missing'
