@@ -33,6 +33,28 @@ static char find_separator(RecordReader *reader) {
     return ' ';
 }
 
+static bool is_usual_pair(const char *first, const char *second) {
+    static const char *const usual[][2] = {{"source", "target"}, {"from", "to"},     {"src", "dst"},
+                                           {"u", "v"},           {"node1", "node2"}, {"node_1", "node_2"},
+                                           {"start", "end"},     {"parent", "child"}};
+    for (int i = 0; i < COUNT_OF(usual); i++)
+        if (strcasecmp(first, usual[i][0]) == 0 && strcasecmp(second, usual[i][1]) == 0)
+            return true;
+    return false;
+}
+
+static bool check_nodes_lead(const BundleFile *file, const Record *first) {
+    for (int i = 1; i + 1 < first->filled_count; i++)
+        if (is_usual_pair(first->cells[i], first->cells[i + 1]) &&
+            !is_usual_pair(first->cells[0], first->cells[1])) {
+            diagnostic_file_error(file->diagnostics, file->path, first->line,
+                                  "the nodes, `%s` and `%s`, must be the first two columns", first->cells[i],
+                                  first->cells[i + 1]);
+            return false;
+        }
+    return true;
+}
+
 static bool read_rows(const BundleFile *file, RecordReader *reader, Rows *rows) {
     int errors = file->diagnostics->error_count;
     char separator = find_separator(reader);
@@ -43,6 +65,8 @@ static bool read_rows(const BundleFile *file, RecordReader *reader, Rows *rows) 
     Record record;
     RecordStatus status = next_uncommented(reader, &record);
     for (; status == RECORD_READ; status = next_uncommented(reader, &record)) {
+        if (!rows->count && !check_nodes_lead(file, &record))
+            return false;
         if (record.filled_count < 2 || !*record.cells[0] || !*record.cells[1] ||
             !text_is_utf8(record.cells[0]) || !text_is_utf8(record.cells[1])) {
             diagnostic_file_error(file->diagnostics, file->path, record.line,
@@ -76,9 +100,6 @@ static bool is_word(Arena *arena, const char *cell) {
 /* Nodes may be words too, so a row of two words is a header only if no edge has either, and the words are
  * the usual ones or all the nodes are numbers. */
 static bool has_header(Arena *arena, Rows rows) {
-    static const char *const usual[][2] = {{"source", "target"}, {"from", "to"},     {"src", "dst"},
-                                           {"u", "v"},           {"node1", "node2"}, {"node_1", "node_2"},
-                                           {"start", "end"}};
     Strings first = rows.items[0].cells;
     if (first.count > 2)
         return is_word(arena, first.items[2]);
@@ -89,10 +110,8 @@ static bool has_header(Arena *arena, Rows rows) {
             return false;
         are_numbers = are_numbers && !is_word(arena, name);
     }
-    for (int i = 0; i < COUNT_OF(usual); i++)
-        if (strcasecmp(first.items[0], usual[i][0]) == 0 && strcasecmp(first.items[1], usual[i][1]) == 0)
-            return true;
-    return are_numbers && is_word(arena, first.items[0]) && is_word(arena, first.items[1]);
+    return is_usual_pair(first.items[0], first.items[1]) ||
+           (are_numbers && is_word(arena, first.items[0]) && is_word(arena, first.items[1]));
 }
 
 static int find_column(const BundleFile *file, const Row *header) {
@@ -125,6 +144,24 @@ static bool read_length(const BundleFile *file, const Row *row, int column, doub
     return status == NUMBER_OK && *length > 0;
 }
 
+/* Labels that are equal as numbers are one label, but the nodes `1.1` and `1.10` may well be two. */
+static bool check_spellings(const BundleFile *file, Rows rows, const Labels *nodes) {
+    const char **spellings = ARENA_ARRAY(file->scratch, const char *, nodes->names.strings.count);
+    for (int i = 0; i < 2 * rows.count; i++) {
+        const char *name = rows.items[i / 2].cells.items[i % 2];
+        const char **known = &spellings[labels_find(nodes, name)];
+        if (*known && strcmp(*known, name) != 0) {
+            diagnostic_file_error(file->diagnostics, file->path, rows.items[i / 2].line,
+                                  "`%s` and `%s` would be read as one node",
+                                  text_excerpt(file->scratch, *known), text_excerpt(file->scratch, name))
+                ->help = "spell them alike if they are one, or else rename one";
+            return false;
+        }
+        *known = name;
+    }
+    return true;
+}
+
 static bool store_edges(const BundleFile *file, Rows rows, int length_column) {
     const char **ends = ARENA_ARRAY(file->scratch, const char *, 2 * rows.count);
     bool has_lengths = *file->option;
@@ -133,13 +170,15 @@ static bool store_edges(const BundleFile *file, Rows rows, int length_column) {
         has_lengths |= rows.items[i / 2].cells.count > length_column;
     }
     Labels nodes = labels_from_data(file->arena, ends, 2 * rows.count);
+    if (!check_spellings(file, rows, &nodes))
+        return false;
     file->bundle->names = nodes.names.strings;
     double *edge = bundle_add(file->bundle, file->arena, "edges", rows.count, 3);
     for (const Row *row = rows.items; row < rows.items + rows.count; row++, edge += 3) {
         edge[0] = labels_find(&nodes, row->cells.items[0]);
         edge[1] = labels_find(&nodes, row->cells.items[1]);
         edge[2] = 1;
-        if (has_lengths && !read_length(file, row, length_column, &edge[2]))
+        if (has_lengths && edge[0] != edge[1] && !read_length(file, row, length_column, &edge[2]))
             return false;
     }
     return true;
@@ -157,6 +196,12 @@ bool edge_list_read(const BundleFile *file) {
     int skipped = rows.count && (*file->option || has_header(file->scratch, rows));
     if (rows.count == skipped) {
         diagnostic_file_error(file->diagnostics, file->path, 0, "the file has no edges");
+        return false;
+    }
+    if (skipped && !*file->option && rows.items[0].cells.count > 3) {
+        diagnostic_file_error(file->diagnostics, file->path, rows.items[0].line,
+                              "more than one column could be the length")
+            ->help = "name the column of lengths, as in `length = \"km\"`";
         return false;
     }
     int length_column = *file->option ? find_column(file, rows.items) : 2;

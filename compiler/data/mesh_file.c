@@ -54,6 +54,42 @@ bool mesh_check_count(const MeshFile *mesh, double count) {
            mesh_refuse(mesh, "%g is not a count", count);
 }
 
+/* Twice the area of a triangle of the fan around the corner `apex`, along its normal. */
+static void fan_normal(const MeshFile *mesh, int apex, int triangle, double normal[3]) {
+    const double *corners[3];
+    for (int i = 0; i < 3; i++)
+        corners[i] = mesh->coordinates.items +
+                     3 * (size_t)mesh->polygon.items[(apex + (i ? triangle + i : 0)) % mesh->polygon.count];
+    const double *a = corners[0], *b = corners[1], *c = corners[2];
+    for (int i = 0; i < 3; i++) {
+        int j = (i + 1) % 3;
+        normal[i] = (b[i] - a[i]) * (c[j] - a[j]) - (b[j] - a[j]) * (c[i] - a[i]);
+    }
+}
+
+/* A corner whose fan has no triangle turned over, and so stays inside the face; or -1. */
+static int find_apex(const MeshFile *mesh) {
+    const double rounding = 1e-6;
+    int triangles = mesh->polygon.count - 2;
+    double whole[3] = {0}, part[3];
+    for (int i = 0; i < triangles; i++) {
+        fan_normal(mesh, 0, i, part);
+        for (int axis = 0; axis < 3; axis++)
+            whole[axis] += part[axis];
+    }
+    double least = -rounding * (whole[0] * whole[0] + whole[1] * whole[1] + whole[2] * whole[2]);
+    for (int apex = 0; apex < mesh->polygon.count; apex++) {
+        bool is_inside = true;
+        for (int i = 0; i < triangles && is_inside; i++) {
+            fan_normal(mesh, apex, i, part);
+            is_inside = part[0] * whole[0] + part[1] * whole[1] + part[2] * whole[2] >= least;
+        }
+        if (is_inside)
+            return apex;
+    }
+    return -1;
+}
+
 bool mesh_end_face(MeshFile *mesh) {
     const double *polygon = mesh->polygon.items;
     int vertex_count = mesh->coordinates.count / 3;
@@ -63,9 +99,13 @@ bool mesh_end_face(MeshFile *mesh) {
         if (!(polygon[i] >= 0 && polygon[i] < vertex_count && polygon[i] == floor(polygon[i])))
             return mesh_refuse(mesh, "corner %d of this face is not one of the %d vertices before it", i + 1,
                                vertex_count);
+    int apex = find_apex(mesh);
+    if (apex < 0)
+        return mesh_refuse(mesh, "no corner of this face sees all the others; export the mesh as triangles");
     for (int i = 2; i < mesh->polygon.count; i++)
         for (int corner = 0; corner < 3; corner++)
-            VECTOR_PUSH(mesh->file->scratch, &mesh->corners, (int)polygon[corner ? i + corner - 2 : 0]);
+            VECTOR_PUSH(mesh->file->scratch, &mesh->corners,
+                        (int)polygon[(apex + (corner ? i + corner - 2 : 0)) % mesh->polygon.count]);
     mesh->polygon.count = 0;
     return true;
 }

@@ -3,7 +3,9 @@
 
 static Class class_at_least(const PrimitiveCall *call, Value value, Class least) {
     Class class = value_class(call->ev, value, call->span);
-    return MAX(class, least);
+    if (class < least)
+        return least;
+    return class;
 }
 
 static Value elementwise(const PrimitiveCall *call) {

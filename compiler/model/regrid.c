@@ -168,3 +168,28 @@ bool moved_side_find_columns(const Model *model, SideKind kind, const Columns *c
     }
     return is_found;
 }
+
+bool side_check_grids_end(const Model *model, SideKind kind, const Columns *columns) {
+    Arena scratch = {0};
+    const Side *side = model_side(model, kind);
+    Diagnostic *error = NULL;
+    for (int f = 0; f < side->count && !error; f++) {
+        const FieldColumns *field = &side->fields[f].columns;
+        if (field->width < 2 || side->fields[f].is_moved || lists_its_columns(field))
+            continue;
+        Strings names = {model->bindings[kind].columns.items + side->fields[f].offset, field->width, 0};
+        Naming naming = naming_of(&scratch, field->name, names);
+        const char *next = arena_format(&scratch, "%s%0*d%s", naming.before, naming.digits,
+                                        naming.first + field->width, naming.after);
+        Strings patterns = field_columns_patterns(&scratch, field);
+        if (strings_find(columns->names, next) < 0 || strings_find(names, next) >= 0 ||
+            !glob_matches(patterns.items[patterns.count - 1], next, true))
+            continue;
+        error = diagnostic_file_error(model->diagnostics, columns->file, columns->line,
+                                      "field `%s` was fitted to %d columns, but this file goes on with `%s`",
+                                      field->name, field->width, next);
+        error->help = "give a function's new grid with `--grid`, or remove the columns that do not belong";
+    }
+    arena_free(&scratch);
+    return !error;
+}

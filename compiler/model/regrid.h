@@ -14,4 +14,7 @@ bool model_move_grids(Model *model, Strings texts);
  * file's order; the others by their stored names. */
 bool moved_side_find_columns(const Model *model, SideKind kind, const Columns *columns, int *positions);
 
+/* Refuses a table whose numbered columns go on past a field's last: only a part of it would be read. */
+bool side_check_grids_end(const Model *model, SideKind kind, const Columns *columns);
+
 #endif

@@ -38,7 +38,8 @@ static bool bind_side(RowReader *reader, SideKind kind) {
     if (side->is_moved)
         return moved_side_find_columns(model, kind, columns, positions);
     if (binding->columns.count)
-        return columns_find_all(columns, binding->columns, positions, model->diagnostics);
+        return columns_find_all(columns, binding->columns, positions, model->diagnostics) &&
+               side_check_grids_end(model, kind, columns);
 
     bool is_bound = true;
     for (int i = 0; i < side->count; i++)

@@ -63,6 +63,7 @@ refuses() {
     exits 1 qas predict waves.qfit fine.csv "${@:2}"
     says "$1"
 }
+refuses 'this file goes on with'
 refuses 'there is no field' --grid h=20
 refuses 'no grid to change' --grid gain=20
 refuses 'has two axes' --grid g=21

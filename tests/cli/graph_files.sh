@@ -33,6 +33,12 @@ refuses 'a b\nc\n' "$graph" 'f:2' 'an edge needs the names of two nodes'
 refuses 'a,b\nb,"c\n' "$graph" 'f:2' 'a quote is out of place'
 refuses 'source,target\n' "$graph" 'the file has no edges'
 refuses 'a b\n' "$graph" "\`c\` is not a node"
+gives 'a b 1\nb c 1\nc c 0\n' "$graph" 2
+gives 'parent,child\na,b\nb,c\n' "$graph" 2
+refuses 'id,source,target\n1,2,3\n' "$graph" 'f:1' 'must be the first two columns'
+refuses ',source,target\n0,a,c\n' "$graph" 'f:1' 'must be the first two columns'
+refuses 'source,target,id,km\na,c,101,1\n' "$graph" 'f:1' 'more than one column could be the length'
+refuses '1.1 1.10\n1.10 1.2\n' "$graph" 'f:1' 'would be read as one node'
 exits 1 qas calc 'Graph("absent.csv")'
 says 'absent.csv' 'No such file'
 
@@ -68,6 +74,8 @@ triangle='v 0 0 0\nv 3 0 0\nv 3 4 0\nf 1 2 3\n'
 refuses "${triangle}v 9 9 9\nv 0 0 1\nv 1 0 1\nv 0 1 1\nf 5 6 7\n" "$mesh" 'error[not-a-metric]: this mesh has 2 components' 'they hold vertex 1; vertex 5'
 refuses "${triangle}f 1 2 4\n" "$mesh" 'f:5' 'corner 3 of this face is not one of the 3 vertices'
 refuses "${triangle}f 1 2\n" "$mesh" 'f:5' 'a face needs at least three vertices'
+refuses 'v 2 0 0\nv 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0 0 0\nf 1 2 3 4 5 6\n' 'Mesh("f").point([1.3, 1.3, 0])' 'further from the surface'
+refuses 'v 0 0 0\nv 3 0 0\nv 3 3 0\nv 2 3 0\nv 2 1 0\nv 1 1 0\nv 1 3 0\nv 0 3 0\nf 1 2 3 4 5 6 7 8\n' "$mesh" 'f:9' 'export the mesh as triangles'
 refuses 'v 0 0\n' "$mesh" 'f:1' 'a number is missing'
 refuses 'v 0 nan 0\n' "$mesh" 'f:1' "\`nan\`"
 refuses 'solid cube\n' "$mesh" 'the file has no faces'
