@@ -10,7 +10,7 @@
 /* In the order in which they open, so each follows its parent. */
 typedef struct Clade {
     int parent;
-    bool has_children;
+    bool has_children, has_length;
     const char *name;
     double length;
     long line;
@@ -83,7 +83,8 @@ static bool read_name_and_length(Parser *parser, Clade *clade) {
         return refuse(parser, clade->name ? "a name is not UTF-8 text" : "a quoted name is not closed");
     if (clade->has_children && !is_quoted && is_support(clade->name))
         clade->name = "";
-    if (!accept(parser, ':'))
+    clade->has_length = accept(parser, ':');
+    if (!clade->has_length)
         return true;
     const char *word = read_word(parser);
     NumberStatus status = number_parse(word, &clade->length);
@@ -143,6 +144,8 @@ static bool store_tree(Parser *parser) {
         if (string_set_add(&names, file->arena, name) != number)
             return refuse(parser, arena_format(file->scratch, "two nodes are named `%s`",
                                                text_excerpt(file->scratch, name)));
+        if (i > 0 && clade->has_length != parser->clades.items[1].has_length)
+            return refuse(parser, "some branches have a length and others have none");
         if (i > 0 && clade->length <= 0) {
             diagnostic_file_error(file->diagnostics, file->path, clade->line,
                                   "the branch above `%s` has the length %g, which is not positive",

@@ -50,6 +50,7 @@ awk 'BEGIN { for (i = 0; i < 50000; i++) printf "("; printf "A"; for (i = 1; i <
 equal "$(qas calc "$tree")" 50001
 refuses '(A:1,\nD:0);' "$tree" 'error[not-a-metric]' 'f:2' "the branch above \`D\` has the length 0"
 refuses '(A,\n\nA);' "$tree" 'f:3' "two nodes are named \`A\`"
+refuses '((A:0.01,B):0.03,D:0.04);' "$tree" 'some branches have a length and others have none'
 refuses '(A:x,D);' "$tree" "the length \`x\` is not a number"
 refuses '((A,D)' "$tree" "the file ends before a \`(\` is closed"
 refuses '(A B,D);' "$tree" "expected \`,\` or \`)\` before \`B,D);\`"
