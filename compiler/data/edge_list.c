@@ -15,6 +15,8 @@ typedef struct Row {
 
 typedef VECTOR(Row) Rows;
 
+static const char length_help[] = "name the column of lengths, as in `length = \"km\"`";
+
 static RecordStatus next_uncommented(RecordReader *reader, Record *record) {
     RecordStatus status = records_next(reader, record);
     while (status == RECORD_READ && (record->is_comment || record->cells[0][0] == '%'))
@@ -134,7 +136,7 @@ static bool read_length(const BundleFile *file, const Row *row, int column, doub
     else if (status != NUMBER_OK)
         diagnostic_file_error(file->diagnostics, file->path, row->line, "the length `%s` %s",
                               text_excerpt(file->scratch, cell), number_status_reason(status))
-            ->help = "name the column of lengths, as in `length = \"km\"`";
+            ->help = length_help;
     else if (*length <= 0)
         diagnostic_file_error(file->diagnostics, file->path, row->line,
                               "the edge from `%s` to `%s` has the length %g, which is not positive",
@@ -201,7 +203,7 @@ bool edge_list_read(const BundleFile *file) {
     if (skipped && !*file->option && rows.items[0].cells.count > 3) {
         diagnostic_file_error(file->diagnostics, file->path, rows.items[0].line,
                               "more than one column could be the length")
-            ->help = "name the column of lengths, as in `length = \"km\"`";
+            ->help = length_help;
         return false;
     }
     int length_column = *file->option ? find_column(file, rows.items) : 2;

@@ -54,17 +54,20 @@ bool mesh_check_count(const MeshFile *mesh, double count) {
            mesh_refuse(mesh, "%g is not a count", count);
 }
 
-/* Twice the area of a triangle of the fan around the corner `apex`, along its normal. */
+/* Its length is twice the area. */
+static void triangle_normal(const double *a, const double *b, const double *c, double normal[3]) {
+    for (int i = 0; i < 3; i++) {
+        int j = (i + 1) % 3, k = (i + 2) % 3;
+        normal[i] = (b[j] - a[j]) * (c[k] - a[k]) - (b[k] - a[k]) * (c[j] - a[j]);
+    }
+}
+
 static void fan_normal(const MeshFile *mesh, int apex, int triangle, double normal[3]) {
     const double *corners[3];
     for (int i = 0; i < 3; i++)
         corners[i] = mesh->coordinates.items +
                      3 * (size_t)mesh->polygon.items[(apex + (i ? triangle + i : 0)) % mesh->polygon.count];
-    const double *a = corners[0], *b = corners[1], *c = corners[2];
-    for (int i = 0; i < 3; i++) {
-        int j = (i + 1) % 3;
-        normal[i] = (b[i] - a[i]) * (c[j] - a[j]) - (b[j] - a[j]) * (c[i] - a[i]);
-    }
+    triangle_normal(corners[0], corners[1], corners[2], normal);
 }
 
 /* A corner whose fan has no triangle turned over, and so stays inside the face; or -1. */
@@ -185,14 +188,14 @@ static const double *corner_at(const MeshFile *mesh, int corner) {
 
 static bool has_area(const double *a, const double *b, const double *c) {
     const double least_sine = 1e-10;
-    double normal = 0, first = 0, second = 0;
+    double normal[3], squared = 0, first = 0, second = 0;
+    triangle_normal(a, b, c, normal);
     for (int i = 0; i < 3; i++) {
-        int j = (i + 1) % 3;
-        normal += pow((b[i] - a[i]) * (c[j] - a[j]) - (b[j] - a[j]) * (c[i] - a[i]), 2);
+        squared += pow(normal[i], 2);
         first += pow(b[i] - a[i], 2);
         second += pow(c[i] - a[i], 2);
     }
-    return normal > least_sine * least_sine * first * second;
+    return squared > least_sine * least_sine * first * second;
 }
 
 /* Exporters repeat a vertex along the seams of a texture, so vertices in one place become one. */

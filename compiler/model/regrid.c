@@ -67,6 +67,10 @@ static Naming naming_of(Arena *arena, const char *field, Strings names) {
     return naming;
 }
 
+static const char *column_name(Arena *arena, Naming naming, int index) {
+    return arena_format(arena, "%s%0*d%s", naming.before, naming.digits, naming.first + index, naming.after);
+}
+
 static bool lists_its_columns(const FieldColumns *columns) {
     for (int i = 0; i < columns->from.count; i++)
         if (strpbrk(columns->from.items[i], "*?"))
@@ -89,9 +93,7 @@ static Strings rename_columns(Arena *arena, const Side *fitted, Side *moved, Str
         }
         Naming naming = naming_of(arena, columns->name, old);
         for (int i = 0; i < columns->width; i++)
-            VECTOR_PUSH(arena, &names,
-                        arena_format(arena, "%s%0*d%s", naming.before, naming.digits, naming.first + i,
-                                     naming.after));
+            VECTOR_PUSH(arena, &names, column_name(arena, naming, i));
         if (lists_its_columns(columns)) {
             columns->from = (Strings){0};
             VECTOR_PUSH(arena, &columns->from, arena_format(arena, "%s*%s", naming.before, naming.after));
@@ -179,8 +181,7 @@ bool side_check_grids_end(const Model *model, SideKind kind, const Columns *colu
             continue;
         Strings names = {model->bindings[kind].columns.items + side->fields[f].offset, field->width, 0};
         Naming naming = naming_of(&scratch, field->name, names);
-        const char *next = arena_format(&scratch, "%s%0*d%s", naming.before, naming.digits,
-                                        naming.first + field->width, naming.after);
+        const char *next = column_name(&scratch, naming, field->width);
         Strings patterns = field_columns_patterns(&scratch, field);
         if (strings_find(columns->names, next) < 0 || strings_find(names, next) >= 0 ||
             !glob_matches(patterns.items[patterns.count - 1], next, true))
