@@ -42,11 +42,7 @@ static bool has_cotangent(const Sweep *sweep, const Node *node) {
     return node->op != OP_RESULT && sweep->cotangents[node->id];
 }
 
-void sweep_region(Sweep *sweep, const Region *region, Nodes arguments, Nodes cotangents) {
-    rewrite_region(&sweep->forward, region, arguments);
-    for (int i = 0; i < cotangents.count; i++)
-        if (cotangents.items[i])
-            sweep_add(sweep, region->yields.items[i], cotangents.items[i]);
+static void sweep_back(Sweep *sweep, const Region *region) {
     for (int n = region->nodes.count - 1; n >= 0; n--) {
         Node *node = region->nodes.items[n];
         if (has_cotangent(sweep, node)) {
@@ -54,6 +50,14 @@ void sweep_region(Sweep *sweep, const Region *region, Nodes arguments, Nodes cot
             derivative_rule(node->op)(sweep, node);
         }
     }
+}
+
+void sweep_region(Sweep *sweep, const Region *region, Nodes arguments, Nodes cotangents) {
+    rewrite_region(&sweep->forward, region, arguments);
+    for (int i = 0; i < cotangents.count; i++)
+        if (cotangents.items[i])
+            sweep_add(sweep, region->yields.items[i], cotangents.items[i]);
+    sweep_back(sweep, region);
 }
 
 bool op_has_derivative(Op op) {
@@ -128,12 +132,47 @@ IrFunction *pass_pullback(Arena *arena, const IrFunction *function, const bool *
     return pass_finished(arena, "pullback", builder_finish(&builder, cotangents_of(&sweep, trained)));
 }
 
+static Nodes sweep_to_parameters(Sweep *sweep, const Region *region, Nodes arguments, Nodes cotangents) {
+    for (int i = 0; i < region->parameters.count; i++)
+        sweep->is_active[region->parameters.items[i]->id] = true;
+    mark_active(sweep, region);
+    sweep_region(sweep, region, arguments, cotangents);
+    return cotangents_of(sweep, region->parameters);
+}
+
 Nodes ir_pullback(Builder *builder, const Region *region, Nodes arguments, Nodes cotangents,
                   Diagnostics *diagnostics) {
     Sweep sweep = sweep_begin(builder, builder->function, diagnostics);
-    for (int i = 0; i < region->parameters.count; i++)
-        sweep.is_active[region->parameters.items[i]->id] = true;
-    mark_active(&sweep, region);
-    sweep_region(&sweep, region, arguments, cotangents);
-    return sweep.has_failed ? (Nodes){0} : cotangents_of(&sweep, region->parameters);
+    Nodes found = sweep_to_parameters(&sweep, region, arguments, cotangents);
+    return sweep.has_failed ? (Nodes){0} : found;
+}
+
+Nodes sweep_callee(Sweep *caller, const IrFunction *callee, Nodes arguments, Nodes cotangents) {
+    Sweep sweep = sweep_begin(caller->builder, callee, caller->diagnostics);
+    sweep.is_exact = true;
+    Nodes found = sweep_to_parameters(&sweep, callee->body, arguments, cotangents);
+    caller->has_failed |= sweep.has_failed;
+    return found;
+}
+
+IrFunction *pass_jacobian(Arena *arena, const IrFunction *function, int rows, Diagnostics *diagnostics) {
+    Builder builder = builder_begin(arena, "jacobian");
+    Nodes arguments = nodes_new(arena, rewrite_signature(&builder, function).items, function->roles.count);
+    Node *first = builder_argument(&builder, type_scalar(SCALAR_INT), ROLE_ROW);
+    Node *x = function->body->parameters.items[0];
+    Sweep sweep = sweep_begin(&builder, function, diagnostics);
+    sweep.is_exact = sweep.is_active[x->id] = true;
+    mark_active(&sweep, function->body);
+    Node *y = rewrite_region(&sweep.forward, function->body, arguments).items[0];
+
+    Region *body = ir_open_map(&builder, rows);
+    Node *row = ir_binary(&builder, OP_ADD, first, body->parameters.items[0]);
+    Node *seed =
+        ir_update(&builder, ir_filled(&builder, y->type, 0), row, ir_constant(&builder, y->type.scalar, 1));
+    sweep_add(&sweep, function->body->yields.items[0], seed);
+    sweep_back(&sweep, function->body);
+    ir_close(&builder, NODES(sweep_cotangent(&sweep, x)));
+    Node *block = ir_map(&builder, rows, body).items[0];
+    return sweep.has_failed ? NULL
+                            : pass_finished(arena, "jacobian", builder_finish(&builder, NODES(y, block)));
 }

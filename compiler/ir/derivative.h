@@ -15,6 +15,7 @@ typedef struct Sweep {
     bool *is_active;   /* real, and depends on something being differentiated */
     Node **cotangents; /* NULL for zero */
     int *totals;       /* one more than the total that an argument's gradient goes to, or 0 */
+    bool is_exact;     /* rules that are only for descent are passed over */
     bool has_failed;
 } Sweep;
 
@@ -25,6 +26,9 @@ void sweep_add(Sweep *sweep, const Node *node, Node *cotangent);
 /* Computes the region for `arguments`, and passes the cotangents of its yields (NULL for none) back to
  * its parameters and captures. */
 void sweep_region(Sweep *sweep, const Region *region, Nodes arguments, Nodes cotangents);
+
+/* The cotangents of a callee's parameters, from its body and not from its rule. */
+Nodes sweep_callee(Sweep *caller, const IrFunction *callee, Nodes arguments, Nodes cotangents);
 
 /* Each passes a node's cotangent, or its results', to its inputs. */
 typedef void DerivativeRule(Sweep *sweep, Node *node);

@@ -149,7 +149,11 @@ void derive_call(Sweep *sweep, Node *node) {
         VECTOR_PUSH(b->arena, &arguments, rewriter_get(&sweep->forward, node->results.items[i]));
     append_cotangents(sweep, &arguments, node->results);
     Rewriter inliner = rewriter_new(b, rule);
-    Nodes cotangents = rewrite_region(&inliner, rule->body, arguments);
+    int count = node->results.count;
+    Nodes cotangents = sweep->is_exact && rule->is_for_descent
+                           ? sweep_callee(sweep, callee, (Nodes){arguments.items, node->operands.count, 0},
+                                          (Nodes){arguments.items + arguments.count - count, count, 0})
+                           : rewrite_region(&inliner, rule->body, arguments);
     for (int i = 0; i < node->operands.count; i++)
         sweep_add(sweep, node->operands.items[i], cotangents.items[i]);
 }

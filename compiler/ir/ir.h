@@ -98,6 +98,7 @@ struct IrFunction {
      * or reports why not and returns NULL. It is called late, because rules may call each other. */
     IrFunction *(*derive)(void *context);
     void *derive_context;
+    bool is_for_descent; /* of a rule: it steers training, and is not the true derivative */
 };
 
 bool node_has(const Node *node, unsigned flags);

@@ -51,6 +51,10 @@ IrFunction *pass_pullback(Arena *arena, const IrFunction *function, const bool *
 Nodes ir_pullback(Builder *builder, const Region *region, Nodes arguments, Nodes cotangents,
                   Diagnostics *diagnostics);
 
+/* (The arguments, then a position) -> the one output, and that many `rows` of its true derivative in the
+ * first argument, from that position on. Both are vectors. */
+IrFunction *pass_jacobian(Arena *arena, const IrFunction *function, int rows, Diagnostics *diagnostics);
+
 /* Whether an op that is not marked as having no gradient has a rule. */
 bool op_has_derivative(Op op);
 
