@@ -3,6 +3,7 @@ project(qas VERSION 0.1.0 LANGUAGES C)
 
 option(QAS_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 option(QAS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(QAS_FUZZ "Build the libFuzzer targets; it needs Clang" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 
 include(GNUInstallDirs)
@@ -24,7 +25,7 @@ target_include_directories(qas_core SYSTEM PUBLIC ${generated_dir} ${LLVM_INCLUD
 target_compile_definitions(qas_core PUBLIC QAS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(qas_core PUBLIC
     LLVM PkgConfig::JANSSON PkgConfig::XXHASH PkgConfig::OPENBLAS ${LAPACKE_LIBRARY} ${CSV_LIBRARY}
-    OpenMP::OpenMP_C m)
+    PkgConfig::LIBZIP ${UNISTRING_LIBRARY} OpenMP::OpenMP_C m)
 qas_embed_library(qas_core ${generated_dir})
 
 bison_target(parser grammar/parser.y ${generated_dir}/parser.c

@@ -13,3 +13,5 @@ foreach(source IN LISTS unit_tests)
     target_link_libraries(${name} PRIVATE qas_test_support)
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+add_subdirectory(fuzz)

@@ -1,5 +1,7 @@
 #include "api/qas.h"
 
+#include "api/arrays.h"
+#include "data/array_file.h"
 #include "data/output.h"
 #include "fit/check.h"
 #include "fit/claims.h"
@@ -15,6 +17,7 @@
 struct Qas {
     Diagnostics diagnostics;
     Model model;
+    Arena results;
 };
 
 const char *qas_version(void) {
@@ -31,6 +34,7 @@ Qas *qas_new(void) {
 
 void qas_free(Qas *qas) {
     model_free(&qas->model);
+    arena_free(&qas->results);
     diagnostics_clear(&qas->diagnostics);
     free(qas);
 }
@@ -90,9 +94,11 @@ static Strings strings_of(QasNames names) {
     return (Strings){(const char **)names.items, names.count, 0};
 }
 
-static RowOptions row_options(QasTable table) {
-    return (RowOptions){
-        .path = table.path, .names = strings_of(table.columns), .skips_bad_rows = table.skips_bad_rows};
+static RowOptions row_options(Qas *qas, QasTable table) {
+    return (RowOptions){.path = table.path ? table.path : "the arrays",
+                        .arrays = arrays_from_caller(&qas->model.arena, table.arrays),
+                        .names = strings_of(table.columns),
+                        .skips_bad_rows = table.skips_bad_rows};
 }
 
 bool qas_can_write(Qas *qas, const char *path) {
@@ -101,7 +107,7 @@ bool qas_can_write(Qas *qas, const char *path) {
 
 bool qas_fit(Qas *qas, QasTable training, QasFitOptions options) {
     return model_fit(&qas->model,
-                     &(FitOptions){row_options(training), options.seed, options.steps, options.seconds,
+                     &(FitOptions){row_options(qas, training), options.seed, options.steps, options.seconds,
                                    options.threads, options.progress, options.context});
 }
 
@@ -135,19 +141,46 @@ void qas_show(Qas *qas, bool as_json, FILE *stream) {
     report_model(&qas->model, as_json, stream);
 }
 
-bool qas_predict(Qas *qas, QasTable inputs, QasPredictOptions options) {
-    Output output = {0};
-    PredictOptions all = {row_options(inputs),        options.prefix ? options.prefix : "",
+static PredictOptions predict_options(Qas *qas, QasTable inputs, QasPredictOptions options) {
+    PredictOptions all = {row_options(qas, inputs),   options.prefix ? options.prefix : "",
                           options.adds_probabilities, options.gives_atoms,
                           options.sample_count,       options.seed};
     all.input.extra = strings_of(options.kept);
+    return all;
+}
+
+static bool write_predictions(Qas *qas, const PredictOptions *options, const char *path, FILE *stream) {
+    if (!path || !array_file_is_named(path))
+        return model_predict(&qas->model, options, stream);
+    Arena arena = {0};
+    Arrays arrays = {0};
+    bool is_written = model_predict_arrays(&qas->model, options, &arena, &arrays) &&
+                      array_file_write(arrays, path, stream, &qas->diagnostics);
+    arena_free(&arena);
+    return is_written;
+}
+
+bool qas_predict(Qas *qas, QasTable inputs, QasPredictOptions options) {
+    Output output = {0};
+    PredictOptions all = predict_options(qas, inputs, options);
     return commit_if(output_open(&output, options.output, &qas->diagnostics) &&
-                         model_predict(&qas->model, &all, output.stream),
+                         write_predictions(qas, &all, options.output, output.stream),
                      &output);
 }
 
+bool qas_predict_arrays(Qas *qas, QasTable inputs, QasPredictOptions options, QasArrays *results) {
+    PredictOptions all = predict_options(qas, inputs, options);
+    Arena arena = {0};
+    Arrays arrays = {0};
+    bool is_done = model_predict_arrays(&qas->model, &all, &arena, &arrays);
+    *results = arrays_for_caller(&arena, arrays);
+    arena_free(&qas->results); /* only now, since the last results may have been the inputs */
+    qas->results = arena;
+    return is_done;
+}
+
 bool qas_evaluate(Qas *qas, QasTable test, bool as_json, FILE *stream) {
-    return report_evaluation(&qas->model, row_options(test), as_json, stream);
+    return report_evaluation(&qas->model, row_options(qas, test), as_json, stream);
 }
 
 static LibraryOptions library_options(QasBuildOptions options) {

@@ -10,6 +10,7 @@
 #define QAS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -50,10 +51,34 @@ typedef struct QasNames {
 /* Whether the text has the form FIELD=128 or FIELD=32x32. */
 bool qas_is_grid(const char *text);
 
+typedef enum QasRole { QAS_BY_NAME, QAS_SOURCE, QAS_TARGET } QasRole;
+
+/* An array in memory, as NumPy's `__array_interface__` describes one. Axis 0 is the rows.
+ *
+ * By default it is found by its name, as in an .npz; so a frame is an array for each column. With a `role`,
+ * the name is that of a field of that side, whatever its `from`; or NULL, for all the side's fields in order.
+ */
+typedef struct QasArray {
+    const char *name;
+    const char *type; /* floats, integers, booleans, text or times: "<f8", "|u1", "|b1", "<U12", "<M8[ns]" */
+    int rank;         /* at most 8 */
+    const size_t *shape;
+    const ptrdiff_t *strides; /* in bytes; or NULL, for by rows without gaps */
+    const void *data;
+    QasRole role;
+} QasArray;
+
+typedef struct QasArrays {
+    const QasArray *items;
+    int count;
+} QasArrays;
+
 typedef struct QasTable {
-    const char *path;
+    const char *path;    /* a text table, an .npy or an .npz */
     QasNames columns;    /* for a file with no header */
     bool skips_bad_rows; /* with a warning for each */
+    /* If there are any, they are read where they lie, and `path`, which may be NULL, only names them. */
+    QasArrays arrays;
 } QasTable;
 
 /* Zero leaves each choice to qas. */
@@ -82,7 +107,7 @@ void qas_print_errors(Qas *qas, FILE *stream);
 void qas_show(Qas *qas, bool as_json, FILE *stream);
 
 typedef struct QasPredictOptions {
-    const char *output;      /* or NULL for standard output */
+    const char *output;      /* CSV, unless it ends in .npz or .npy; or NULL for standard output */
     QasNames kept;           /* input columns to copy in front */
     const char *prefix;      /* for the names of the other columns, or NULL */
     bool adds_probabilities; /* a column for each label */
@@ -93,6 +118,9 @@ typedef struct QasPredictOptions {
 } QasPredictOptions;
 
 bool qas_predict(Qas *qas, QasTable inputs, QasPredictOptions options);
+/* The arrays that an .npz would hold, by rows without gaps, in place of `options.output`. They last until the
+ * next such call, or `qas_free`. */
+bool qas_predict_arrays(Qas *qas, QasTable inputs, QasPredictOptions options, QasArrays *results);
 bool qas_evaluate(Qas *qas, QasTable test, bool as_json, FILE *stream);
 
 typedef struct QasBuildOptions {

@@ -18,6 +18,7 @@ typedef struct Loader {
     Strings loaded; /* the real paths of the user's files */
     bool has_main_file;
     int duplicate_count;
+    int resolved_count; /* of the library's declarations, if the program had some before */
 } Loader;
 
 Declaration *declarations_find(Declarations declarations, const char *name) {
@@ -118,7 +119,7 @@ static bool resolve_all(const Loader *loader) {
     const Declarations *scopes[] = {&program->library, &program->user, &program->models};
     bool is_parsed = program->diagnostics->error_count == loader->duplicate_count;
     for (int s = 0; s < COUNT_OF(scopes) && is_parsed; s++)
-        for (int i = 0; i < scopes[s]->count; i++)
+        for (int i = s ? 0 : loader->resolved_count; i < scopes[s]->count; i++)
             resolve_declaration(program, scopes[s]->items[i]);
     return program->diagnostics->error_count == 0;
 }
@@ -139,7 +140,7 @@ bool program_load_text(Program *program, const char *name, const char *text) {
 }
 
 bool program_restore(Program *program, Sources sources) {
-    Loader loader = {.program = program};
+    Loader loader = {.program = program, .resolved_count = program->library.count};
     for (int i = 0; i < sources.count; i++)
         load_source(&loader, sources.items[i]);
     return resolve_all(&loader);

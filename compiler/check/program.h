@@ -24,7 +24,7 @@ typedef struct Program {
 bool program_load(Program *program, const char *path);
 /* The same for a main file that is already in memory. */
 bool program_load_text(Program *program, const char *name, const char *text);
-/* Exactly these sources, in the order of Program.sources. No file is read. */
+/* Adds exactly these sources, in the order of Program.sources. No file is read. */
 bool program_restore(Program *program, Sources sources);
 /* An expression in the user's scope, or NULL. */
 Expr *program_parse_expression(Program *program, const Source *source);

@@ -182,5 +182,7 @@ bool call_overwrites_input(const Call *call) {
 }
 
 QasTable call_table(const Call *call, const char *path) {
-    return (QasTable){path, call->columns, call->options[OPTION_SKIP_BAD_ROWS] != NULL};
+    return (QasTable){.path = path,
+                      .columns = call->columns,
+                      .skips_bad_rows = call->options[OPTION_SKIP_BAD_ROWS] != NULL};
 }

@@ -12,9 +12,9 @@ static int run(Qas *qas, const Call *call) {
                                  call->sample_count,
                                  call->fitting.seed};
     const char *extension = options.output ? strrchr(options.output, '.') : NULL;
-    if (extension && (strcasecmp(extension, ".npz") == 0 || strcasecmp(extension, ".npy") == 0 ||
-                      strcasecmp(extension, ".xlsx") == 0))
-        return call_refuse(call, "predictions are written as CSV, not as `%s`", extension);
+    if (extension && (strcasecmp(extension, ".xlsx") == 0 || strcasecmp(extension, ".xls") == 0 ||
+                      strcasecmp(extension, ".ods") == 0 || strcasecmp(extension, ".parquet") == 0))
+        return call_refuse(call, "predictions are written as CSV, .npz or .npy, not as `%s`", extension);
     if (options.adds_probabilities + options.gives_atoms + (options.sample_count > 0) > 1)
         return call_refuse(call, "give only one of --probabilities, --atoms and --samples");
     return exit_status(call_load(qas, call) &&
@@ -22,7 +22,7 @@ static int run(Qas *qas, const Call *call) {
 }
 
 const Command predict_command = {"predict",
-                                 "MODEL.qfit INPUTS.csv [-o OUTPUT.csv]",
+                                 "MODEL.qfit INPUTS.csv [-o OUTPUT.csv|OUTPUT.npz]",
                                  "Predict a row for each row of a table",
                                  2,
                                  2,

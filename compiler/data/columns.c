@@ -31,6 +31,39 @@ static int columns_locate(const Columns *columns, const char *name) {
     return position;
 }
 
+const ColumnGroup *columns_group(const Columns *columns, const char *name, bool is_assigned) {
+    const ColumnGroup *found = NULL;
+    int count = 0;
+    for (int i = 0; i < columns->groups.count; i++) {
+        const ColumnGroup *group = &columns->groups.items[i];
+        if (!group->name || group->is_assigned != is_assigned || strcasecmp(group->name, name) != 0)
+            continue;
+        if (strcmp(group->name, name) == 0)
+            return group;
+        found = group;
+        count++;
+    }
+    return count == 1 && !is_assigned ? found : NULL;
+}
+
+bool column_group_check(const ColumnGroup *group, const char *file, Diagnostics *diagnostics) {
+    if (group->fault && group->name)
+        diagnostic_file_error(diagnostics, file, 0, "the array `%s` %s",
+                              text_excerpt(&diagnostics->arena, group->name), group->fault)
+            ->help = group->help;
+    else if (group->fault)
+        diagnostic_file_error(diagnostics, file, 0, "this array %s", group->fault)->help = group->help;
+    return !group->fault;
+}
+
+/* The names that a user knows the file's contents by. */
+static Strings known_names(const Columns *columns, Arena *arena) {
+    Strings names = {0};
+    for (int i = 0; i < columns->groups.count && columns->groups.items[i].name; i++)
+        VECTOR_PUSH(arena, &names, columns->groups.items[i].name);
+    return names.count ? names : columns->names;
+}
+
 static const char *list_names(Diagnostics *diagnostics, Strings names, const char *conjunction) {
     Strings excerpts = {0};
     for (int i = 0; i < names.count; i++)
@@ -39,8 +72,9 @@ static const char *list_names(Diagnostics *diagnostics, Strings names, const cha
 }
 
 static void help_with_all_names(const Columns *columns, Diagnostic *error, Diagnostics *diagnostics) {
-    diagnostic_help(diagnostics, error, "the file's columns are %s",
-                    list_names(diagnostics, columns->names, "and"));
+    diagnostic_help(diagnostics, error, "the file's %s are %s",
+                    columns->groups.count && columns->groups.items[0].name ? "arrays" : "columns",
+                    list_names(diagnostics, known_names(columns, &diagnostics->arena), "and"));
 }
 
 static Diagnostic *report_missing(const Columns *columns, Strings missing, Diagnostics *diagnostics) {
@@ -108,6 +142,13 @@ Strings field_columns_patterns(Arena *arena, const FieldColumns *field) {
     return patterns;
 }
 
+bool field_columns_are_listed(const FieldColumns *field) {
+    for (int i = 0; i < field->from.count; i++)
+        if (strpbrk(field->from.items[i], "*?"))
+            return false;
+    return field->from.count == field->width;
+}
+
 /* One field's search for its columns. */
 typedef struct Binding {
     const Columns *columns;
@@ -141,6 +182,12 @@ static bool binding_take_matches(Binding *binding, const char *glob, bool ignore
 static Diagnostic *binding_take_pattern(Binding *binding, const char *pattern) {
     const Columns *columns = binding->columns;
     int position = columns_locate(columns, pattern);
+    const ColumnGroup *group = columns_group(columns, pattern, false);
+    if (group && group->count > 1) {
+        for (int i = 0; i < group->count; i++)
+            binding_take(binding, group->first + i);
+        return NULL;
+    }
     if (position >= 0) {
         binding_take(binding, position);
         return NULL;
@@ -156,7 +203,7 @@ static Diagnostic *binding_take_pattern(Binding *binding, const char *pattern) {
                                               "field `%s` reads the columns `%s`, and there are none",
                                               binding->field->name, pattern);
     diagnostic_help(binding->diagnostics, error, "name its columns with `from`; the file's are %s",
-                    list_names(binding->diagnostics, columns->names, "and"));
+                    list_names(binding->diagnostics, known_names(columns, &binding->scratch), "and"));
     return error;
 }
 
@@ -190,6 +237,9 @@ bool columns_bind(const Columns *columns, const FieldColumns *field, int *positi
                   Diagnostics *diagnostics) {
     Binding binding = {.columns = columns, .field = field, .diagnostics = diagnostics};
     binding.is_taken = ARENA_ARRAY(&binding.scratch, bool, columns->names.count);
+    for (int g = 0; g < columns->groups.count; g++)
+        memset(binding.is_taken + columns->groups.items[g].first, columns->groups.items[g].is_assigned,
+               (size_t)columns->groups.items[g].count);
     Strings patterns = field_columns_patterns(&binding.scratch, field);
     Diagnostic *error = NULL;
     for (int i = 0; i < patterns.count && !error; i++)

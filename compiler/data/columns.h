@@ -5,14 +5,32 @@
 #ifndef QAS_DATA_COLUMNS_H
 #define QAS_DATA_COLUMNS_H
 
+#include "data/array.h"
 #include "data/string_set.h"
 #include "support/diagnostic.h"
+
+enum { MOST_COLUMNS = 1 << 21 };
+
+/* The columns that one array gives. */
+typedef struct ColumnGroup {
+    const char *name; /* or NULL */
+    const Array *array;
+    int first, count;
+    bool is_assigned;         /* to a side or a field, so that no glob finds it */
+    const char *fault, *help; /* why it cannot be read, or NULL; it then stands as one column */
+} ColumnGroup;
+
+typedef VECTOR(ColumnGroup) ColumnGroups;
+
+/* Reports the group's fault, if it has one. */
+bool column_group_check(const ColumnGroup *group, const char *file, Diagnostics *diagnostics);
 
 /* The names of a table's columns. */
 typedef struct Columns {
     Strings names;
     const char *file;
-    long line; /* of the header, or 0 */
+    long line;           /* of the header, or 0 */
+    ColumnGroups groups; /* none in a text file */
 
     StringSet distinct;
     int *positions; /* of each distinct name; negative if it is repeated */
@@ -25,6 +43,8 @@ Columns columns_create(Arena *arena, Strings names, const char *file, long line)
 int columns_find(const Columns *columns, const char *name, Diagnostics *diagnostics);
 /* Fills in a position for each name. All that are missing are reported in one message. */
 bool columns_find_all(const Columns *columns, Strings names, int *positions, Diagnostics *diagnostics);
+/* The array of that name, or NULL. */
+const ColumnGroup *columns_group(const Columns *columns, const char *name, bool is_assigned);
 
 typedef struct FieldColumns {
     const char *name;
@@ -35,8 +55,11 @@ typedef struct FieldColumns {
 
 /* The names and globs that a field reads, as `TableOptions.wanted` takes them. */
 Strings field_columns_patterns(Arena *arena, const FieldColumns *field);
+/* Whether `from` names each column, with no glob. */
+bool field_columns_are_listed(const FieldColumns *field);
 /* Fills in the field's `width` positions: patterns in the order written, and each glob's matches in file
- * order, less those that the field already reads. A glob ignores case only if it would match nothing. */
+ * order, less those that the field already reads. A glob ignores case only if it would match nothing. The
+ * name of an array stands for all its columns. */
 bool columns_bind(const Columns *columns, const FieldColumns *field, int *positions,
                   Diagnostics *diagnostics);
 /* Reports any column that is read by both the source and the target. */

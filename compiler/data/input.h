@@ -12,4 +12,26 @@ const char *input_name(const char *path);
 /* Reports `errno` as the reason that `path` cannot be read. */
 void input_report_failure(const char *path, Diagnostics *diagnostics);
 
+/* An open file whose first bytes have been read, to tell its format. */
+typedef struct Input {
+    FILE *stream;
+    const char *path;
+    char start[8];
+    size_t start_size;
+} Input;
+
+/* False, having reported why. The caller closes the stream. */
+bool input_peek(Input *input, const char *path, Diagnostics *diagnostics);
+
+/* A whole file in memory. Zeroed means none. */
+typedef struct Contents {
+    char *bytes; /* not to be written to */
+    size_t size;
+    bool is_mapped;
+} Contents;
+
+/* Maps a regular file, and reads anything else. They outlast the stream. False, having reported why. */
+bool input_contents(const Input *input, Contents *contents, Diagnostics *diagnostics);
+void contents_free(Contents *contents);
+
 #endif

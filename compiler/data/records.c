@@ -1,7 +1,5 @@
 #include "data/records.h"
 
-#include "data/input.h"
-
 #include <csv.h>
 #include <string.h>
 
@@ -21,7 +19,7 @@ struct RecordReader {
     Buffer input; /* followed by a NUL */
     size_t next;  /* the start of the next line in `input` */
     long line;    /* the number of the last line read */
-    bool is_exhausted, is_streaming, has_failed;
+    bool is_exhausted, is_streaming, keeps_empty, has_failed;
 
     struct csv_parser parser;
     char separator;
@@ -89,13 +87,17 @@ static bool records_check_format(RecordReader *reader) {
 }
 
 RecordReader *records_open(const char *path, Diagnostics *diagnostics) {
-    FILE *stream = input_open(path, diagnostics);
-    if (!stream)
-        return NULL;
+    Input input;
+    return input_peek(&input, path, diagnostics) ? records_from_input(&input, diagnostics) : NULL;
+}
+
+RecordReader *records_from_input(const Input *input, Diagnostics *diagnostics) {
     Arena arena = {0};
     RecordReader *reader = ARENA_NEW(&arena, RecordReader);
-    *reader = (RecordReader){.arena = arena, .diagnostics = diagnostics, .stream = stream};
-    reader->path = arena_string(&reader->arena, path);
+    *reader = (RecordReader){.arena = arena, .diagnostics = diagnostics, .stream = input->stream};
+    reader->path = arena_string(&reader->arena, input->path);
+    reader->input = (Buffer){arena_copy(&reader->arena, input->start, input->start_size), input->start_size,
+                             input->start_size};
     csv_init(&reader->parser, CSV_STRICT | CSV_EMPTY_IS_NULL);
     csv_set_blk_size(&reader->parser, BLOCK_BYTES);
     if (records_read_block(reader) && records_check_format(reader))
@@ -122,6 +124,10 @@ void records_restart(RecordReader *reader, char separator) {
 
 void records_stream(RecordReader *reader) {
     reader->is_streaming = true;
+}
+
+void records_keep_empty(RecordReader *reader) {
+    reader->keeps_empty = true;
 }
 
 size_t records_offset(const RecordReader *reader) {
@@ -234,20 +240,25 @@ RecordStatus records_next(RecordReader *reader, Record *record) {
         bool is_comment = line[skipped] == '#' && (skipped + 1 == length || line[skipped + 1] == ' ');
         skipped += is_comment;
         /* Also the Ctrl-Z with which DOS programs end a file. */
-        if (skipped + strspn(line + skipped, " \t\x1A") == length)
+        bool is_empty = skipped + strspn(line + skipped, " \t\x1A") == length;
+        if (is_empty && (!reader->keeps_empty || memchr(line, '\x1A', length)))
             continue;
 
         *record = (Record){.line = reader->line, .is_comment = is_comment};
         reader->text.size = 0;
         reader->starts.count = 0;
-        RecordStatus status = records_parse(reader, line + skipped, length - skipped, is_comment);
+        RecordStatus status = RECORD_READ;
+        if (is_empty && (reader->separator != '\t' || !memchr(line, '\t', length)))
+            records_add_cell(reader, "", 0);
+        else
+            status = records_parse(reader, line + skipped, length - skipped, is_comment);
         if (reader->has_failed)
             break;
         if (status != RECORD_READ && !is_comment)
             return status;
         if (status == RECORD_READ)
             records_collect(reader, record);
-        if (record->filled_count)
+        if (record->filled_count || reader->keeps_empty)
             return RECORD_READ;
     }
     return reader->has_failed ? RECORD_FAILED : RECORD_END;

@@ -3,7 +3,7 @@
 #ifndef QAS_DATA_RECORDS_H
 #define QAS_DATA_RECORDS_H
 
-#include "support/diagnostic.h"
+#include "data/input.h"
 
 typedef struct RecordReader RecordReader;
 
@@ -25,12 +25,16 @@ typedef enum RecordStatus {
 
 /* NULL, having reported why, if the file cannot be read or is not text. "-" is standard input. */
 RecordReader *records_open(const char *path, Diagnostics *diagnostics);
+/* The same for a file that is open already, which the reader then closes. */
+RecordReader *records_from_input(const Input *input, Diagnostics *diagnostics);
 void records_close(RecordReader *reader);
 
 /* Goes back to the first line. A `separator` of ' ' stands for any run of spaces and tabs. */
 void records_restart(RecordReader *reader, char separator);
 /* Gives up restarting, so that what has been read need not stay in memory. */
 void records_stream(RecordReader *reader);
+/* From now on, a record of empty cells and an empty line are returned too. */
+void records_keep_empty(RecordReader *reader);
 /* The bytes read since the first line. Meaningful only before `records_stream`. */
 size_t records_offset(const RecordReader *reader);
 

@@ -1,15 +1,21 @@
 #include "data/table.h"
 
+#include "data/array_table.h"
 #include "data/decimal_mark.h"
 #include "data/input.h"
 #include "data/number.h"
 #include "data/table_layout.h"
 #include "data/text.h"
 
+#include <math.h>
 #include <string.h>
+#include <strings.h>
 
 struct Table {
     Arena arena;
+    Diagnostics *diagnostics;
+    ArrayTable arrays; /* if there is no `reader` */
+    Contents contents;
     RecordReader *reader;
     TableLayout layout;
     Columns columns;
@@ -27,7 +33,9 @@ static RecordStatus table_next_record(Table *table) {
     do
         status = records_next(table->reader, &table->record);
     while (status != RECORD_END && status != RECORD_FAILED &&
-           (table->record.is_comment || table->record.line <= table->layout.header_line));
+           (table->record.is_comment || table->record.line <= table->layout.header_line ||
+            (status == RECORD_READ && !table->record.filled_count &&
+             !table_layout_accepts(&table->layout, &table->record))));
     return status;
 }
 
@@ -68,11 +76,11 @@ static bool table_sample_marks(Table *table) {
     return status != RECORD_FAILED;
 }
 
-static bool table_start(Table *table, const char *path, const TableOptions *options,
-                        Diagnostics *diagnostics) {
-    const char *file = arena_string(&table->arena, input_name(path));
+static bool table_start_text(Table *table, const Input *input, const char *file,
+                             const TableOptions *options) {
+    Diagnostics *diagnostics = table->diagnostics;
     TableLayout *layout = &table->layout;
-    table->reader = records_open(path, diagnostics);
+    table->reader = records_from_input(input, diagnostics);
     if (!table->reader ||
         !table_layout_find(layout, &table->arena, table->reader, file, options, diagnostics))
         return false;
@@ -81,14 +89,44 @@ static bool table_start(Table *table, const char *path, const TableOptions *opti
         return false;
     records_restart(table->reader, layout->separator);
     records_stream(table->reader);
+    if (options->keeps_empty_rows)
+        records_keep_empty(table->reader);
     return true;
+}
+
+static bool table_open_arrays(Table *table, const Input *input, const char *file) {
+    if (input_contents(input, &table->contents, table->diagnostics))
+        table->arrays.file = array_file_open(&table->arena, table->contents.bytes, table->contents.size, file,
+                                             table->diagnostics);
+    input_close(input->stream);
+    if (table->arrays.file)
+        table->arrays.arrays = array_file_arrays(table->arrays.file);
+    return table->arrays.file;
+}
+
+static bool table_start(Table *table, const char *path, const TableOptions *options) {
+    const char *file = arena_string(&table->arena, input_name(path));
+    table->arrays = (ArrayTable){.arena = &table->arena, .arrays = options->arrays};
+    if (!options->arrays.count) {
+        Input input;
+        if (!input_peek(&input, path, table->diagnostics))
+            return false;
+        if (!array_file_recognises(input.start, input.start_size))
+            return table_start_text(table, &input, file, options);
+        if (!table_open_arrays(table, &input, file))
+            return false;
+    }
+    bool is_started = array_table_start(&table->arrays, file, options, table->diagnostics);
+    table->columns = table->arrays.columns;
+    return is_started;
 }
 
 Table *table_open(const char *path, const TableOptions *options, Diagnostics *diagnostics) {
     Arena arena = {0};
     Table *table = ARENA_NEW(&arena, Table);
     table->arena = arena;
-    if (table_start(table, path, options ? options : &(TableOptions){0}, diagnostics))
+    table->diagnostics = diagnostics;
+    if (table_start(table, path, options ? options : &(TableOptions){0}))
         return table;
     table_close(table);
     return NULL;
@@ -98,12 +136,29 @@ void table_close(Table *table) {
     if (!table)
         return;
     records_close(table->reader);
+    array_file_close(table->arrays.file);
+    contents_free(&table->contents);
     Arena arena = table->arena;
     arena_free(&arena);
 }
 
 const Columns *table_columns(const Table *table) {
     return &table->columns;
+}
+
+bool table_use(Table *table, const int *columns, int count) {
+    for (int i = 0; i < count && !table->reader && !table->has_failed; i++)
+        table->has_failed = !array_table_use(&table->arrays, columns[i], table->diagnostics);
+    return !table->has_failed;
+}
+
+static TableStatus table_next_of_arrays(Table *table, TableRow *row) {
+    for (int column = 0, unused = table->arrays.first_used ? 0 : table->columns.names.count; column < unused;
+         column++)
+        if (!table_use(table, &column, 1))
+            return TABLE_FAILED;
+    row->line = table->record.line = row_as_line(table->arrays.next_row);
+    return array_table_next(&table->arrays) ? TABLE_ROW : TABLE_END;
 }
 
 static void table_report_cell_count(const Table *table, Diagnostics *diagnostics) {
@@ -120,6 +175,8 @@ TableStatus table_next(Table *table, TableRow *row, Diagnostics *diagnostics) {
     const char *file = table->columns.file;
     if (table->has_failed)
         return TABLE_FAILED;
+    if (!table->reader)
+        return table_next_of_arrays(table, row);
     RecordStatus status = table_next_record(table);
     *row = (TableRow){.line = table->record.line};
     switch (status) {
@@ -143,13 +200,27 @@ TableStatus table_next(Table *table, TableRow *row, Diagnostics *diagnostics) {
     }
     if (table->column_marks)
         table_settle_marks(table);
-    row->cells = (const char *const *)table->record.cells;
     return TABLE_ROW;
 }
 
-static Diagnostic *table_report_cell(const Table *table, int column, const char *reason,
-                                     Diagnostics *diagnostics) {
-    const char *cell = table->record.cells[column], *name = table->columns.names.items[column];
+const char *table_text(const Table *table, int column) {
+    return table->reader ? table->record.cells[column] : array_table_text(&table->arrays, column);
+}
+
+bool table_is_blank(const Table *table, int column, bool is_label) {
+    static const char *const words[] = {"NA", "NaN", "-NaN", "N/A", "#N/A", "<NA>", "NaT", "null", "None"};
+    double value = 0;
+    if (!table->reader && array_table_number(&table->arrays, column, &value))
+        return isnan(value);
+    const char *cell = table_text(table, column);
+    for (int i = 0; i < COUNT_OF(words) && !is_label; i++)
+        if (strcasecmp(cell, words[i]) == 0)
+            return true;
+    return !*cell;
+}
+
+Diagnostic *table_report_cell(const Table *table, int column, const char *reason, Diagnostics *diagnostics) {
+    const char *cell = table_text(table, column), *name = table->columns.names.items[column];
     if (!*cell)
         return diagnostic_file_error(diagnostics, table->columns.file, table->record.line,
                                      "column `%s` is empty", name);
@@ -166,7 +237,9 @@ bool table_number(const Table *table, int column, double *value, Diagnostics *di
             ->help = "save the file with commas between cells, decimal points, and no thousands separators";
         return false;
     }
-    const char *cell = table->record.cells[column];
+    if (!table->reader && array_table_number(&table->arrays, column, value) && isfinite(*value))
+        return true;
+    const char *cell = table_text(table, column);
     NumberStatus status = number_parse(cell, value);
     if (status == NUMBER_OK)
         return true;
@@ -177,9 +250,12 @@ bool table_number(const Table *table, int column, double *value, Diagnostics *di
 }
 
 const char *table_label(const Table *table, int column, Diagnostics *diagnostics) {
-    const char *cell = table->record.cells[column];
-    if (*cell && text_is_utf8(cell))
+    const char *cell = table_text(table, column);
+    bool is_blank = table_is_blank(table, column, true);
+    if (!is_blank && text_is_utf8(cell))
         return cell;
-    table_report_cell(table, column, "is not UTF-8 text; save the file as CSV UTF-8", diagnostics);
+    table_report_cell(table, column,
+                      is_blank ? "is not a label" : "is not UTF-8 text; save the file as CSV UTF-8",
+                      diagnostics);
     return NULL;
 }

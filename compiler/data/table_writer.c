@@ -8,6 +8,7 @@ static void table_start_cell(TableWriter *writer) {
     if (writer->is_row_started)
         putc_unlocked(',', writer->stream);
     writer->is_row_started = true;
+    writer->is_row_empty = false;
 }
 
 /* A number such as -1, or a lone sign used as a label, does nothing in a spreadsheet. */
@@ -24,7 +25,13 @@ static bool needs_quotes(const char *text) {
 }
 
 void table_write_text(TableWriter *writer, const char *text) {
+    if (writer->arrays) {
+        array_writer_add_text(writer->arrays, text);
+        return;
+    }
+    bool is_row_empty = !writer->is_row_started && !*text;
     table_start_cell(writer);
+    writer->is_row_empty = is_row_empty;
     bool is_quoted = needs_quotes(text);
     if (is_quoted)
         putc_unlocked('"', writer->stream);
@@ -40,12 +47,29 @@ void table_write_text(TableWriter *writer, const char *text) {
 }
 
 void table_write_number(TableWriter *writer, double value) {
+    if (writer->arrays) {
+        array_writer_add_number(writer->arrays, value, false);
+        return;
+    }
     char text[NUMBER_TEXT_BYTES];
     table_start_cell(writer);
     (void)fwrite_unlocked(text, 1, (size_t)number_format(value, text), writer->stream);
 }
 
+void table_write_count(TableWriter *writer, long count) {
+    if (writer->arrays) {
+        array_writer_add_number(writer->arrays, (double)count, true);
+        return;
+    }
+    table_start_cell(writer);
+    fprintf(writer->stream, "%ld", count);
+}
+
 void table_end_row(TableWriter *writer) {
+    if (writer->arrays)
+        return;
+    if (writer->is_row_empty) /* most readers would drop an empty line, and the rows after it would move up */
+        fputs("\"\"", writer->stream);
     putc_unlocked('\n', writer->stream);
     writer->is_row_started = false;
 }

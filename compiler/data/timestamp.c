@@ -74,24 +74,44 @@ static bool take_zone(const char **cursor, int64_t *seconds_ahead) {
     return true;
 }
 
+typedef struct IsoTime {
+    TimeKind kind;
+    bool has_time;
+    int64_t date, seconds_ahead; /* in seconds */
+    int64_t time_of_day;
+} IsoTime;
+
+static bool iso_parse(const char *text, IsoTime *time) {
+    *time = (IsoTime){.kind = TIME_OF_DAY, .has_time = true};
+    if (strcspn(text, ":") == 2)
+        return take_time_of_day(&text, &time->time_of_day) && !*text;
+    if (!take_date(&text, &time->date))
+        return false;
+    time->has_time = *text;
+    if (*text && !(take_one_of(&text, "Tt ") && take_time_of_day(&text, &time->time_of_day)))
+        return false;
+    time->kind = *text ? TIME_ZONED : TIME_LOCAL;
+    return !*text || (take_zone(&text, &time->seconds_ahead) && !*text);
+}
+
 bool timestamp_parse(const char *text, Timestamp *timestamp) {
     timestamp->kind = TIME_NUMBER;
     if (decimal_parse(text, &timestamp->value))
         return true;
+    IsoTime time;
+    bool is_valid = iso_parse(text, &time);
+    *timestamp =
+        (Timestamp){time.kind, decimal_from_integer((__int128)(time.date - time.seconds_ahead) * second +
+                                                    time.time_of_day)};
+    return is_valid;
+}
 
-    int64_t date = 0, time_of_day = 0, seconds_ahead = 0;
-    bool is_valid = false;
-    if (strcspn(text, ":") == 2) {
-        timestamp->kind = TIME_OF_DAY;
-        is_valid = take_time_of_day(&text, &time_of_day);
-    } else {
-        is_valid = take_date(&text, &date) &&
-                   (!*text || (take_one_of(&text, "Tt ") && take_time_of_day(&text, &time_of_day)));
-        timestamp->kind = *text ? TIME_ZONED : TIME_LOCAL;
-        is_valid = is_valid && (!*text || take_zone(&text, &seconds_ahead));
-    }
-    timestamp->value = decimal_from_integer((__int128)(date - seconds_ahead) * second + time_of_day);
-    return is_valid && !*text;
+bool clock_parse(const char *text, Clock *clock) {
+    IsoTime time;
+    bool is_valid = iso_parse(text, &time);
+    *clock = (Clock){time.kind != TIME_OF_DAY && strlen(text) > strlen("2024-01"), time.has_time,
+                     time.date / (24 * 60 * 60), (double)time.time_of_day / (double)second};
+    return is_valid;
 }
 
 const char *time_kind_describe(TimeKind kind) {

@@ -4,6 +4,8 @@
 
 #include "data/number.h"
 
+#include <stdint.h>
+
 /* Only times of one kind can be compared. */
 typedef enum TimeKind {
     TIME_NUMBER, /* 1700000000123456789, 33.5, 20240131 */
@@ -21,5 +23,15 @@ typedef struct Timestamp {
 bool timestamp_parse(const char *text, Timestamp *timestamp);
 /* Such as "a date with a time zone". */
 const char *time_kind_describe(TimeKind kind);
+
+/* What a calendar and a clock show, with no regard to any time zone. */
+typedef struct Clock {
+    bool has_day, has_time;
+    int64_t days;   /* since 1970 */
+    double seconds; /* since midnight */
+} Clock;
+
+/* ISO 8601 alone, so 20240131 is a date here. */
+bool clock_parse(const char *text, Clock *clock);
 
 #endif

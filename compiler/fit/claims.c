@@ -152,8 +152,8 @@ bool claims_test_on_rows(const Trace *trace, const Dataset *dataset, const void 
         long row = run_test(ev, &tests.items[t], (size_t)dataset->rows.count, columns, states);
         if (row >= 0)
             ev->diagnostics->list.items[ev->diagnostics->list.count - 1]->label =
-                arena_format(&ev->diagnostics->arena, "first for line %ld of %s", dataset->rows.lines[row],
-                             dataset->rows.file);
+                arena_format(&ev->diagnostics->arena, "first for %s of %s",
+                             line_describe(ev->arena, dataset->rows.lines[row]), dataset->rows.file);
         all_hold &= row < 0;
     }
     return all_hold;

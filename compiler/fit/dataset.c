@@ -4,6 +4,7 @@
 #include "model/compiled.h"
 
 #include <limits.h>
+#include <math.h>
 
 typedef struct Loader {
     Model *model;
@@ -27,7 +28,8 @@ static bool validate_block(Loader *loader) {
             &arena, block->values[kind], sizeof(double) * (size_t)block->count * (size_t)side->width);
         for (int f = 0; f < side->count; f++)
             for (size_t row = 0; side->fields[f].has_open_labels && row < (size_t)block->count; row++)
-                values[row * (size_t)side->width + (size_t)side->fields[f].offset] = 0;
+                values[row * (size_t)side->width + (size_t)side->fields[f].offset] *=
+                    0; /* a blank stays NaN */
         points[kind] = arena_allocate(
             &arena,
             (size_t)block->count * type_bytes((kind == SIDE_SOURCE ? trace->source : trace->target)->type));
@@ -69,12 +71,15 @@ static Strings number_labels(Loader *loader, SideKind kind, int position) {
     const Side *side = model_side(loader->model, kind);
     Strings seen = loader->reader.seen_labels[kind][position].strings;
     double *first = loader->values[kind].items + side->fields[position].offset;
-    const char **cells = ARENA_ARRAY(arena, const char *, loader->lines.count);
+    Strings cells = {0};
     for (size_t row = 0; row < (size_t)loader->lines.count; row++)
-        cells[row] = seen.items[(int)first[row * (size_t)side->width]];
-    Labels labels = labels_from_data(arena, cells, loader->lines.count);
+        if (!isnan(first[row * (size_t)side->width]))
+            VECTOR_PUSH(arena, &cells, seen.items[(int)first[row * (size_t)side->width]]);
+    Labels labels = labels_from_data(arena, cells.items, cells.count);
     for (size_t row = 0; row < (size_t)loader->lines.count; row++)
-        first[row * (size_t)side->width] = labels_find(&labels, cells[row]);
+        if (!isnan(first[row * (size_t)side->width]))
+            first[row * (size_t)side->width] =
+                labels_find(&labels, seen.items[(int)first[row * (size_t)side->width]]);
     return labels.names.strings;
 }
 
@@ -98,6 +103,22 @@ static bool bind_labels(Loader *loader, SideKind kind) {
     return true;
 }
 
+static bool has_values(const Loader *loader, SideKind kind) {
+    const Side *side = model_side(loader->model, kind);
+    for (const Field *field = side->fields; field < side->fields + side->count; field++) {
+        int at = field->offset;
+        while (at < loader->values[kind].count && isnan(loader->values[kind].items[at]))
+            at += side->width;
+        if (at >= loader->values[kind].count) {
+            diagnostic_file_error(loader->model->diagnostics, loader->reader.file, 0,
+                                  "the field `%s` is blank in every row", field->columns.name)
+                ->help = "nothing can be learned about it; leave it out of the model";
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool read_all(Loader *loader) {
     Model *model = loader->model;
     const Trace *trace = model->trace;
@@ -114,7 +135,8 @@ static bool read_all(Loader *loader) {
             return false;
     if (!loader->reader.has_failed && !loader->lines.count)
         diagnostic_file_error(model->diagnostics, loader->reader.file, 0, "there are no rows to fit to");
-    return !loader->reader.has_failed && loader->lines.count && bind_labels(loader, SIDE_SOURCE) &&
+    return !loader->reader.has_failed && loader->lines.count && has_values(loader, SIDE_SOURCE) &&
+           has_values(loader, SIDE_TARGET) && bind_labels(loader, SIDE_SOURCE) &&
            bind_labels(loader, SIDE_TARGET);
 }
 

@@ -61,6 +61,13 @@ static Strings field_column_names(const Model *model, SideKind kind, const Field
     return (Strings){model->bindings[kind].columns.items + field->offset, field->columns.width, 0};
 }
 
+static json_t *describe_from(Model *model, SideKind kind, const Field *field) {
+    Strings columns = field_column_names(model, kind, field), texts = {0};
+    for (int i = 0; i < columns.count; i++)
+        VECTOR_PUSH(&model->arena, &texts, field_column_text(&model->arena, field, i, columns.items[i]));
+    return json_from_strings(texts);
+}
+
 static json_t *describe_side(Model *model, SideKind kind) {
     const Side *side = model_side(model, kind);
     json_t *fields = json_array();
@@ -74,6 +81,14 @@ static json_t *describe_side(Model *model, SideKind kind) {
                               json_from_strings(field_column_names(model, kind, field)), "labels",
                               field->is_symbol ? json_from_strings(field->labels.names.strings) : NULL));
         json_t *described = json_array_get(fields, (size_t)i);
+        json_t *shape = json_array();
+        for (int axis = 0; axis < field->written_shape.rank; axis++)
+            json_array_append_new(shape, json_integer(field->written_shape.sizes[axis]));
+        json_object_set_new(described, "shape", shape);
+        if (field->is_optional)
+            json_object_set_new(described, "optional", json_true());
+        if (field->dates)
+            json_object_set_new(described, "from", describe_from(model, kind, field));
         if (field->is_path)
             json_object_set_new(described, "path",
                                 json_pack("{s:s, s:s?}", "id", side->id_column, "time", field->time_column));
@@ -122,7 +137,7 @@ static void print_side(Model *model, SideKind kind, const char *name, FILE *stre
         fputs(labels.count ? ") from" : " from", stream);
         Strings columns = field_column_names(model, kind, field);
         for (int i = 0; i < columns.count; i++)
-            fprintf(stream, " %s,", value_format(arena, value_text(columns.items[i])));
+            fprintf(stream, " %s,", field_column_text(arena, field, i, columns.items[i]));
         fputc('\n', stream);
     }
     fputs("};\n", stream);

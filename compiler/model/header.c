@@ -17,6 +17,13 @@ static const char *commented(Arena *arena, const char *text) {
     return safe;
 }
 
+static const char *const calendar_notes[CALENDAR_PART_COUNT] = {
+    [CALENDAR_NONE] = "",
+    [CALENDAR_DAY_OF_YEAR] = ", as the day of the year, from 1",
+    [CALENDAR_HOUR_OF_DAY] = ", as hours since midnight",
+    [CALENDAR_WEEKDAY] = ", as the weekday, with 0 for Monday",
+};
+
 static void write_positions(Model *model, SideKind kind, char array, FILE *stream) {
     Arena *arena = &model->arena;
     const Side *side = model_side(model, kind);
@@ -31,8 +38,9 @@ static void write_positions(Model *model, SideKind kind, char array, FILE *strea
         for (int i = field->offset; i < field->offset + field->columns.width; i++) {
             const char *place =
                 kind == SIDE_SOURCE && side->id_column ? "" : arena_format(arena, "%c[%d] ", array, i);
-            fprintf(stream, " *     %s\"%s\"\n", place,
-                    commented(arena, model->bindings[kind].columns.items[i]));
+            CalendarPart part = field->dates ? field->dates[i - field->offset].part : CALENDAR_NONE;
+            fprintf(stream, " *     %s\"%s\"%s\n", place,
+                    commented(arena, model->bindings[kind].columns.items[i]), calendar_notes[part]);
         }
         for (int i = 0; i < field->labels.names.strings.count; i++)
             fprintf(stream, " *       %d = \"%s\"\n", i,

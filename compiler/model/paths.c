@@ -44,7 +44,10 @@ static bool find_columns(RowReader *reader, Paths *paths) {
         paths->time_positions[f] = time ? columns_find(columns, time, model->diagnostics) : -1;
         has_all &= !time || paths->time_positions[f] >= 0;
     }
-    return has_all;
+    for (int f = 0; f < source->count; f++)
+        has_all =
+            has_all && table_use(reader->table, &paths->time_positions[f], paths->time_positions[f] >= 0);
+    return has_all && table_use(reader->table, &paths->id_position, 1);
 }
 
 static Input *input_for(RowReader *reader, const char *id, const TableRow *row) {
@@ -56,7 +59,7 @@ static Input *input_for(RowReader *reader, const char *id, const TableRow *row) 
                        .extra = ARENA_ARRAY(arena, const char *, reader->options.extra.count),
                        .steps = ARENA_ARRAY(arena, Steps, model_side(reader->model, SIDE_SOURCE)->count)};
         for (int i = 0; i < reader->options.extra.count; i++)
-            input.extra[i] = arena_string(arena, row->cells[reader->extra_positions[i]]);
+            input.extra[i] = arena_string(arena, table_text(reader->table, reader->extra_positions[i]));
         VECTOR_PUSH(arena, &paths->inputs, input);
     }
     return &paths->inputs.items[position];
@@ -72,10 +75,12 @@ static bool other_fields_repeat(RowReader *reader, Input *input, const char *id,
             input->values[kind] = arena_copy(&model->arena, values, sizeof(double) * (size_t)side->width);
         for (const Field *field = side->fields; field < side->fields + side->count; field++) {
             for (int i = field->offset; !field->is_path && i < field->offset + field->columns.width; i++) {
-                if (values[i] != input->values[kind][i]) {
+                if (values[i] != input->values[kind][i] &&
+                    !(isnan(values[i]) && isnan(input->values[kind][i]))) {
                     diagnostic_file_error(model->diagnostics, reader->file, line,
-                                          "column `%s` differs from line %ld, which has the same id `%s`",
-                                          model->bindings[kind].columns.items[i], input->line,
+                                          "column `%s` differs from %s, which has the same id `%s`",
+                                          model->bindings[kind].columns.items[i],
+                                          line_describe(&reader->block_arena, input->line),
                                           text_excerpt(&reader->block_arena, id))
                         ->help = "what is not part of a path must repeat on each of its rows";
                     return false;
@@ -94,7 +99,7 @@ static bool read_time(RowReader *reader, const Field *field, int position, const
         *time = (Timestamp){TIME_NUMBER, decimal_from_integer(earlier.count)};
         return true;
     }
-    const char *cell = row->cells[position];
+    const char *cell = table_text(reader->table, position);
     if (!timestamp_parse(cell, time)) {
         diagnostic_file_error(diagnostics, reader->file, row->line,
                               "column `%s` has `%s`, which is not a time", field->time_column,
@@ -103,10 +108,10 @@ static bool read_time(RowReader *reader, const Field *field, int position, const
         return false;
     }
     if (earlier.count && earlier.items[0].time.kind != time->kind) {
-        diagnostic_file_error(diagnostics, reader->file, row->line,
-                              "column `%s` has %s here, but %s on line %ld", field->time_column,
-                              time_kind_describe(time->kind), time_kind_describe(earlier.items[0].time.kind),
-                              earlier.items[0].line);
+        diagnostic_file_error(diagnostics, reader->file, row->line, "column `%s` has %s here, but %s on %s",
+                              field->time_column, time_kind_describe(time->kind),
+                              time_kind_describe(earlier.items[0].time.kind),
+                              line_describe(&reader->block_arena, earlier.items[0].line));
         return false;
     }
     return time->kind != TIME_NUMBER || table_number(reader->table, position, &unused, diagnostics);
@@ -151,7 +156,8 @@ static void read_row(RowReader *reader, const TableRow *row) {
 static int compare_steps(const void *a, const void *b) {
     const Step *first = a, *second = b;
     int order = decimal_compare(&first->time.value, &second->time.value);
-    return order ? order : (first->line > second->line) - (first->line < second->line);
+    return order ? order
+                 : (labs(first->line) > labs(second->line)) - (labs(first->line) < labs(second->line));
 }
 
 /* Dates and times of day count in seconds. */

@@ -5,6 +5,8 @@
 #include "model/compiled.h"
 #include "support/random.h"
 
+#include <string.h>
+
 typedef struct Predictor {
     Model *model;
     const PredictOptions *options;
@@ -15,6 +17,14 @@ typedef struct Predictor {
     double *values[2];
 } Predictor;
 
+/* What was read from a date is a number, so it cannot go under the date's name. */
+static const char *target_column(Model *model, const Field *field, int position) {
+    if (!field->dates || !field->dates[position].part)
+        return model->bindings[SIDE_TARGET].columns.items[field->offset + position];
+    return field->columns.width == 1 ? field->columns.name
+                                     : arena_format(&model->arena, "%s_%d", field->columns.name, position);
+}
+
 static Strings own_columns(const Predictor *predictor) {
     Arena *arena = &predictor->model->arena;
     const Side *target = model_side(predictor->model, SIDE_TARGET);
@@ -23,8 +33,9 @@ static Strings own_columns(const Predictor *predictor) {
         VECTOR_PUSH(arena, &names, "row");
     if (predictor->options->gives_atoms)
         VECTOR_PUSH(arena, &names, "weight");
-    for (int i = 0; i < target->width; i++)
-        VECTOR_PUSH(arena, &names, predictor->model->bindings[SIDE_TARGET].columns.items[i]);
+    for (int f = 0; f < target->count; f++)
+        for (int i = 0; i < target->fields[f].columns.width; i++)
+            VECTOR_PUSH(arena, &names, target_column(predictor->model, &target->fields[f], i));
     for (int f = 0; f < target->count && predictor->options->adds_probabilities; f++) {
         Strings labels = field_choices(&target->fields[f]);
         for (int i = 0; i < labels.count; i++)
@@ -111,7 +122,7 @@ static void write_measure(Predictor *predictor, int row) {
         if (!(weights[atom] > 0))
             continue;
         write_kept(predictor, row);
-        table_write_number(&predictor->writer, (double)number);
+        table_write_count(&predictor->writer, number);
         if (options->gives_atoms)
             table_write_number(&predictor->writer, weights[atom]);
         write_point(predictor, output_row(predictor, 1, row) + atom * (size_t)atoms.sizes[1]);
@@ -120,7 +131,7 @@ static void write_measure(Predictor *predictor, int row) {
 }
 
 static void write_header(Predictor *predictor, Strings names) {
-    for (int i = 0; i < names.count; i++)
+    for (int i = 0; i < names.count && predictor->writer.stream; i++)
         table_write_text(&predictor->writer, names.items[i]);
     table_end_row(&predictor->writer);
 }
@@ -132,7 +143,7 @@ static bool predict_rows(Predictor *predictor, const Compiled *compiled, Strings
         predictor->values[i] = arena_allocate(&predictor->model->arena,
                                               BLOCK_ROWS * type_bytes(predictor->outputs.items[i]->type));
     int32_t failures[BLOCK_ROWS];
-    while (!ferror(predictor->writer.stream) && rows_next(reader)) {
+    while (!(predictor->writer.stream && ferror(predictor->writer.stream)) && rows_next(reader)) {
         compiled_run(compiled, (size_t)reader->block.count,
                      (void *[]){INPUT_COLUMNS(reader->block.values[SIDE_SOURCE], reader->pool),
                                 predictor->values[0], predictor->values[1]},
@@ -170,7 +181,30 @@ static bool choose_outputs(Predictor *predictor) {
     return true;
 }
 
-bool model_predict(Model *model, const PredictOptions *options, FILE *stream) {
+/* A field becomes the array that it would be read from, if it is all numbers and that name is free. */
+static ArrayWriter *start_arrays(const Predictor *predictor, Strings names) {
+    const PredictOptions *options = predictor->options;
+    const Side *target = model_side(predictor->model, SIDE_TARGET);
+    ArrayWriter *writer = array_writer_new(names);
+    Strings taken = {names.items, names.count, names.count};
+    for (const Field *field = target->fields; field < target->fields + target->count; field++) {
+        int first =
+            options->input.extra.count + predictor->gives_measure + options->gives_atoms + field->offset;
+        Strings from = field->columns.from;
+        const char *name = arena_format(
+            &predictor->model->arena, "%s%s", options->prefix,
+            from.count == 1 && !strpbrk(from.items[0], "*?") ? from.items[0] : field->columns.name);
+        if (field->is_symbol) {
+            array_writer_expect(writer, first, field->labels.names.strings);
+        } else if (field->columns.width > 1 && strings_find(taken, name) < 0) {
+            array_writer_join(writer, first, name, field->written_shape.sizes, field->written_shape.rank);
+            VECTOR_PUSH(&predictor->model->arena, &taken, name);
+        }
+    }
+    return writer;
+}
+
+static bool predict(Model *model, const PredictOptions *options, FILE *stream, Arena *arena, Arrays *arrays) {
     Predictor predictor = {.model = model,
                            .options = options,
                            .writer.stream = stream,
@@ -178,6 +212,7 @@ bool model_predict(Model *model, const PredictOptions *options, FILE *stream) {
     Strings names = choose_outputs(&predictor) ? column_names(&predictor) : (Strings){0};
     if (!names.count)
         return false;
+    predictor.writer.arrays = arrays ? start_arrays(&predictor, names) : NULL;
     Compiled compiled = {0};
     bool is_done = rows_open(&predictor.reader, model, options->input) &&
                    model_compile(model, &compiled, "predict", NODES(INPUT_NODES(model->trace)),
@@ -185,5 +220,16 @@ bool model_predict(Model *model, const PredictOptions *options, FILE *stream) {
                    predict_rows(&predictor, &compiled, names);
     rows_close(&predictor.reader);
     compiled_free(&compiled);
+    if (is_done && arrays)
+        *arrays = array_writer_finish(predictor.writer.arrays, arena);
+    array_writer_free(predictor.writer.arrays);
     return is_done;
+}
+
+bool model_predict(Model *model, const PredictOptions *options, FILE *stream) {
+    return predict(model, options, stream, NULL, NULL);
+}
+
+bool model_predict_arrays(Model *model, const PredictOptions *options, Arena *arena, Arrays *arrays) {
+    return predict(model, options, NULL, arena, arrays);
 }

@@ -157,20 +157,6 @@ bool model_move_grids(Model *model, Strings texts) {
     return true;
 }
 
-bool moved_side_find_columns(const Model *model, SideKind kind, const Columns *columns, int *positions) {
-    const Side *side = model_side(model, kind);
-    bool is_found = true;
-    for (int f = 0; f < side->count; f++) {
-        const Field *field = &side->fields[f];
-        Strings names = {model->bindings[kind].columns.items + field->offset, field->columns.width, 0};
-        is_found &=
-            field->is_moved
-                ? columns_bind(columns, &field->columns, positions + field->offset, model->diagnostics)
-                : columns_find_all(columns, names, positions + field->offset, model->diagnostics);
-    }
-    return is_found;
-}
-
 bool side_check_grids_end(const Model *model, SideKind kind, const Columns *columns) {
     Arena scratch = {0};
     const Side *side = model_side(model, kind);

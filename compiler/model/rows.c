@@ -1,8 +1,8 @@
 #include "model/rows.h"
 
 #include "data/text.h"
+#include "model/binding.h"
 #include "model/paths.h"
-#include "model/regrid.h"
 
 #include <math.h>
 
@@ -32,24 +32,27 @@ static Strings wanted_columns(const RowReader *reader) {
 static bool bind_side(RowReader *reader, SideKind kind) {
     Model *model = reader->model;
     const Side *side = model_side(model, kind);
-    const Columns *columns = table_columns(reader->table);
-    Binding *binding = &model->bindings[kind];
-    int *positions = reader->positions[kind] = ARENA_ARRAY(&model->arena, int, side->width);
-    if (side->is_moved)
-        return moved_side_find_columns(model, kind, columns, positions);
-    if (binding->columns.count)
-        return columns_find_all(columns, binding->columns, positions, model->diagnostics) &&
-               side_check_grids_end(model, kind, columns);
+    reader->positions[kind] = ARENA_ARRAY(&model->arena, int, side->width);
+    if (!model->bindings[kind].columns.count)
+        reader->seen_labels[kind] = ARENA_ARRAY(&model->arena, StringSet, side->count);
+    return side_bind(model, kind, table_columns(reader->table), reader->positions[kind]) &&
+           table_use(reader->table, reader->positions[kind], side->width);
+}
 
-    bool is_bound = true;
-    for (int i = 0; i < side->count; i++)
-        is_bound &= columns_bind(columns, &side->fields[i].columns, positions + side->fields[i].offset,
-                                 model->diagnostics);
-    for (int i = 0; i < side->width && is_bound; i++)
-        VECTOR_PUSH(&model->arena, &binding->columns,
-                    arena_string(&model->arena, columns->names.items[positions[i]]));
-    reader->seen_labels[kind] = ARENA_ARRAY(&model->arena, StringSet, side->count);
-    return is_bound && side_accepts_columns(side, model->trace->evaluator, binding->columns);
+static TableOptions table_options(const RowReader *reader) {
+    const Side *source = model_side(reader->model, SIDE_SOURCE);
+    bool reads_only_source =
+        !reader->options.reads_target && !reader->options.extra.count && !source->id_column;
+    TableOptions options = {.names = reader->options.names,
+                            .wanted = wanted_columns(reader),
+                            /* With several fields, their order in the array would be a guess. */
+                            .lone_array =
+                                reads_only_source && source->count == 1 ? side_names[SIDE_SOURCE] : NULL,
+                            .keeps_empty_rows = !reader->options.reads_target,
+                            .arrays = reader->options.arrays};
+    for (int f = 0; f < source->count; f++)
+        options.keeps_empty_rows &= source->fields[f].is_optional;
+    return options;
 }
 
 bool rows_open(RowReader *reader, Model *model, RowOptions options) {
@@ -58,8 +61,8 @@ bool rows_open(RowReader *reader, Model *model, RowOptions options) {
                           .options = options,
                           .side_count = options.reads_target ? SIDE_COUNT : 1,
                           .has_failed = true};
-    reader->table =
-        table_open(options.path, &(TableOptions){options.names, wanted_columns(reader)}, model->diagnostics);
+    TableOptions for_table = table_options(reader);
+    reader->table = table_open(options.path, &for_table, model->diagnostics);
     if (!reader->table)
         return false;
     const Columns *columns = table_columns(reader->table);
@@ -68,7 +71,8 @@ bool rows_open(RowReader *reader, Model *model, RowOptions options) {
     bool is_bound = true;
     for (SideKind kind = 0; (int)kind < reader->side_count; kind++)
         is_bound &= bind_side(reader, kind);
-    is_bound &= columns_find_all(columns, options.extra, reader->extra_positions, model->diagnostics);
+    is_bound &= columns_find_all(columns, options.extra, reader->extra_positions, model->diagnostics) &&
+                table_use(reader->table, reader->extra_positions, options.extra.count);
     if (!is_bound ||
         (options.reads_target &&
          !columns_check_disjoint(columns, reader->positions[SIDE_SOURCE],
@@ -110,18 +114,68 @@ static double *row_values(const RowReader *reader, SideKind kind, int row) {
     return reader->block.values[kind] + (size_t)row * (size_t)model_side(reader->model, kind)->width;
 }
 
+static bool read_date(const RowReader *reader, DateReading reading, int column, double *value) {
+    Diagnostics *diagnostics = reader->model->diagnostics;
+    const char *fault = date_read(reading, table_text(reader->table, column), value);
+    if (fault && *reading.format)
+        diagnostic_help(diagnostics, table_report_cell(reader->table, column, fault, diagnostics),
+                        "the format is `%s`", reading.format);
+    else if (fault)
+        diagnostic_help(diagnostics, table_report_cell(reader->table, column, fault, diagnostics),
+                        "write dates as 2024-01-31T12:30, or give their format, as in `%s(\"date\", format = "
+                        "\"%%d/%%m/%%Y %%H:%%M\")`",
+                        calendar_part_names[reading.part]);
+    return !fault;
+}
+
+/* A field that is blank only in part is then refused for its first blank cell. */
+static bool is_blank(const RowReader *reader, SideKind kind, const Field *field) {
+    for (int i = 0; i < field->columns.width; i++)
+        if (!table_is_blank(reader->table, reader->positions[kind][field->offset + i],
+                            field->is_symbol && !i))
+            return false;
+    return true;
+}
+
+static bool read_cell(RowReader *reader, SideKind kind, const Field *field, int position, long line,
+                      double *value) {
+    int column = reader->positions[kind][field->offset + position];
+    if (field->dates && field->dates[position].part)
+        return read_date(reader, field->dates[position], column, value);
+    if (field->is_symbol && !position)
+        return read_label(reader, kind, (int)(field - model_side(reader->model, kind)->fields), line, value);
+    return table_number(reader->table, column, value, reader->model->diagnostics);
+}
+
+static void help_with_blank(const RowReader *reader, const Field *field) {
+    Diagnostics *diagnostics = reader->model->diagnostics;
+    Diagnostic *error = diagnostics->list.items[diagnostics->list.count - 1];
+    if (field->is_optional)
+        diagnostic_help(diagnostics, error,
+                        "the field `%s` must be blank in all its columns or in none; to let one be blank "
+                        "alone, make it a field",
+                        field->columns.name);
+    else if (!field->is_path)
+        diagnostic_help(diagnostics, error,
+                        "if the field `%s` may be missing, put its space in `Optional(...)` and fit again",
+                        field->columns.name);
+}
+
 bool rows_read_cells(RowReader *reader, int row, long line) {
     for (SideKind kind = 0; (int)kind < reader->side_count; kind++) {
         const Side *side = model_side(reader->model, kind);
         double *values = row_values(reader, kind, row);
-        for (int f = 0; f < side->count; f++) {
-            const Field *field = &side->fields[f];
-            for (int i = field->offset; i < field->offset + field->columns.width; i++)
-                if (!(field->is_symbol && i == field->offset
-                          ? read_label(reader, kind, f, line, &values[i])
-                          : table_number(reader->table, reader->positions[kind][i], &values[i],
-                                         reader->model->diagnostics)))
-                    return false;
+        for (const Field *field = side->fields; field < side->fields + side->count; field++) {
+            bool is_missing = field->is_optional && is_blank(reader, kind, field);
+            for (int i = 0; i < field->columns.width; i++) {
+                values[field->offset + i] = NAN;
+                if (is_missing || read_cell(reader, kind, field, i, line, &values[field->offset + i]))
+                    continue;
+                if (table_is_blank(reader->table, reader->positions[kind][field->offset + i],
+                                   field->is_symbol && !i))
+                    help_with_blank(reader, field);
+                return false;
+            }
         }
     }
     return true;
@@ -163,8 +217,9 @@ static bool read_next(RowReader *reader, int place) {
     block->is_bad[place] = false;
     for (int i = 0; i < reader->options.extra.count; i++)
         block->extra[place * reader->options.extra.count + i] =
-            status == TABLE_ROW ? arena_string(&reader->block_arena, row.cells[reader->extra_positions[i]])
-                                : "";
+            status == TABLE_ROW
+                ? arena_string(&reader->block_arena, table_text(reader->table, reader->extra_positions[i]))
+                : "";
     if (status == TABLE_BAD_ROW || !rows_read_cells(reader, place, row.line))
         mark_bad(reader, place);
     return true;

@@ -9,6 +9,7 @@ enum { BLOCK_ROWS = 1024 };
 
 typedef struct RowOptions {
     const char *path;
+    Arrays arrays; /* if there are any, `path` only names them in messages */
     Strings names; /* of the columns, for a file with no header */
     bool skips_bad_rows;
     bool reads_target;

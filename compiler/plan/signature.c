@@ -43,9 +43,10 @@ static void refuse_nested_columns(Evaluator *ev, Value record, Span span) {
     for (int i = 0; i < record.list.items.count; i++) {
         Value space = record.list.items.items[i];
         const Item *item = &record.list.fields->items[i];
-        if (item->columns || !value_equal(member_get(ev, space, "column", span), value_text("numbers"))) {
+        if (item->columns || !value_equal(member_get(ev, space, "column", span), value_text("numbers")) ||
+            value_equal(member_get(ev, space, "is_optional", span), value_bool(true))) {
             evaluator_error(ev, item->name_span, "a record inside another space cannot have %s",
-                            item->columns ? "a `from` of its own" : "labels or paths")
+                            item->columns ? "a `from` of its own" : "labels, paths or blanks")
                 ->help =
                 "make it a field of the outermost record; to reweigh a record, scale each of its fields";
             evaluator_abandon(ev);
@@ -53,6 +54,34 @@ static void refuse_nested_columns(Evaluator *ev, Value record, Span span) {
         if (object_extends(space.object, "Record"))
             refuse_nested_columns(ev, member_get(ev, space, "fields", span), span);
     }
+}
+
+static DateReading date_reading(Evaluator *ev, Value date, CalendarPart part, Span span) {
+    DateReading reading = {part, value_to_text(ev, member_get(ev, date, "format", span), "`format`", span)};
+    const char *objection = date_reading_objection(reading);
+    if (objection)
+        FAIL(ev, span, "the format `%s` %s", reading.format, objection);
+    return reading;
+}
+
+static void read_from(Evaluator *ev, Field *field, Items columns, Scope *scope) {
+    DateReading *dates = ARENA_ARRAY(ev->arena, DateReading, columns.count);
+    for (int i = 0; i < columns.count; i++) {
+        Span span = columns.items[i].value->span;
+        Value column = evaluate(ev, scope, columns.items[i].value);
+        for (CalendarPart part = CALENDAR_NONE + 1; part < CALENDAR_PART_COUNT; part++) {
+            if (column.kind == VALUE_OBJECT && object_extends(column.object, calendar_part_names[part])) {
+                dates[i] = date_reading(ev, column, part, span);
+                field->dates = dates;
+                column = member_get(ev, column, "column", span);
+            }
+        }
+        VECTOR_PUSH(ev->arena, &field->columns.from, value_to_text(ev, column, "a column's name", span));
+    }
+    if (field->dates && !field_columns_are_listed(&field->columns))
+        FAIL(ev, field->columns.span,
+             "a field that reads a date must name each of its %d column%s, with no glob",
+             field->columns.width, field->columns.width == 1 ? "" : "s");
 }
 
 static Value describe_field(Evaluator *ev, Field *field, const Item *item, Scope *scope,
@@ -67,11 +96,13 @@ static Value describe_field(Evaluator *ev, Field *field, const Item *item, Scope
     field->is_symbol = value_equal(member_get(ev, field->space, "column", span), value_text("symbol"));
     if (object_extends(field->space.object, "Record"))
         refuse_nested_columns(ev, member_get(ev, field->space, "fields", span), span);
-    for (int i = 0; item->columns && i < item->columns->items.count; i++) {
-        const Expr *column = item->columns->items.items[i].value;
-        VECTOR_PUSH(ev->arena, &field->columns.from,
-                    value_to_text(ev, evaluate(ev, scope, column), "a column's name", column->span));
-    }
+    field->is_optional = value_equal(member_get(ev, field->space, "is_optional", span), value_bool(true));
+    field->written_shape = value_to_type(ev, member_get(ev, field->space, "written_shape", span), span);
+    if (type_elements(field->written_shape) != field->columns.width ||
+        field->written_shape.rank >= ARRAY_MAX_RANK)
+        field->written_shape = type_vector(SCALAR_F64, field->columns.width);
+    if (item->columns)
+        read_from(ev, field, item->columns->items, scope);
     return field->is_symbol ? label_field(ev, field, found_labels) : field->space;
 }
 
@@ -206,6 +237,16 @@ int side_fixed_width(const Side *side) {
 
 Strings field_choices(const Field *field) {
     return field->columns.width == 1 ? field->labels.names.strings : (Strings){0};
+}
+
+const char *field_column_text(Arena *arena, const Field *field, int position, const char *column) {
+    const char *quoted = value_format(arena, value_text(column));
+    DateReading date = field->dates ? field->dates[position] : (DateReading){0};
+    if (!date.part)
+        return quoted;
+    return arena_format(arena, "%s(%s%s%s)", calendar_part_names[date.part], quoted,
+                        *date.format ? ", format = " : "",
+                        *date.format ? value_format(arena, value_text(date.format)) : "");
 }
 
 typedef struct ColumnsJob {

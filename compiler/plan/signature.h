@@ -3,6 +3,7 @@
 #ifndef QAS_PLAN_SIGNATURE_H
 #define QAS_PLAN_SIGNATURE_H
 
+#include "data/calendar.h"
 #include "data/columns.h"
 #include "data/labels.h"
 #include "lower/evaluator.h"
@@ -12,6 +13,9 @@ typedef struct Field {
     int offset;           /* in a row */
     Value space;          /* as it was written */
     const char *layout;
+    Type written_shape; /* of a point in an array */
+    DateReading *dates; /* one for each column, if any is read as a date; or NULL */
+    bool is_optional;   /* it may be blank */
     bool is_path;
     const char *time_column; /* of a path, or NULL */
     bool is_symbol;          /* its first column is a name; any others are numbers */
@@ -75,6 +79,9 @@ bool signature_evaluate(Signature *signature, Evaluator *ev, const Declaration *
 int side_fixed_width(const Side *side);
 /* The labels that get a probability each: none, unless a label is all that the field holds. */
 Strings field_choices(const Field *field);
+
+/* The column at that position as `from` would give it, such as "wind" or weekday("date"). */
+const char *field_column_text(Arena *arena, const Field *field, int position, const char *column);
 
 /* Lets each field's space object to the names of its columns. */
 bool side_accepts_columns(const Side *side, Evaluator *ev, Strings columns);

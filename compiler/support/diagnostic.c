@@ -40,6 +40,10 @@ void diagnostics_clear(Diagnostics *diagnostics) {
     *diagnostics = (Diagnostics){0};
 }
 
+const char *line_describe(Arena *arena, long line) {
+    return line < 0 ? arena_format(arena, "row %ld", -1 - line) : arena_format(arena, "line %ld", line);
+}
+
 static bool ends_line(const char *text) {
     return text[0] == '\n' || (text[0] == '\r' && text[1] != '\n');
 }
@@ -98,6 +102,8 @@ static void diagnostic_print(const Diagnostic *diagnostic, FILE *stream) {
     fprintf(stream, ": %s\n", diagnostic->message);
     if (diagnostic->span.source)
         span_print(diagnostic->span, diagnostic->label, stream);
+    else if (diagnostic->file && diagnostic->line < 0)
+        fprintf(stream, " --> %s, row %ld\n", diagnostic->file, -1 - diagnostic->line);
     else if (diagnostic->file && diagnostic->line)
         fprintf(stream, " --> %s:%ld\n", diagnostic->file, diagnostic->line);
     else if (diagnostic->file)

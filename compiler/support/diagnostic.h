@@ -28,7 +28,7 @@ typedef struct Diagnostic {
     const char *message;
     Span span;         /* the place in a source, or else: */
     const char *file;  /* a data file, or NULL */
-    long line;         /* its line from 1, or 0 for the whole file */
+    long line;         /* its line from 1, a `row_as_line`, or 0 for the whole file */
     const char *label; /* beside the carets, or NULL */
     Span related;      /* a second place, explained by `related_message` */
     const char *related_message;
@@ -56,6 +56,13 @@ void diagnostic_help(Diagnostics *diagnostics, Diagnostic *diagnostic, const cha
 void diagnostics_print(const Diagnostics *diagnostics, FILE *stream);
 /* Frees the messages and leaves the list empty. */
 void diagnostics_clear(Diagnostics *diagnostics);
+
+/* Arrays have no lines, so a place in them is a row, counted from 0 as NumPy does. */
+static inline long row_as_line(size_t row) {
+    return -1 - (long)row;
+}
+/* "line 8" or "row 7". */
+const char *line_describe(Arena *arena, long line);
 
 /* The line, from 1, on which a span starts. */
 int span_line(Span span);

@@ -14,12 +14,13 @@ static const char *read_with(Scratch *scratch, const char *text, TableOptions op
     if (!table)
         return "!";
     Strings names = table_columns(table)->names;
-    TableRow row = {.cells = names.items};
+    TableRow row = {0};
     const char *result = "";
     for (TableStatus status = TABLE_ROW; status != TABLE_END;
          status = table_next(table, &row, &scratch->diagnostics)) {
         for (int i = 0; status == TABLE_ROW && i < names.count; i++)
-            result = arena_format(&scratch->arena, "%s%c%s", result, i ? '|' : '/', row.cells[i]);
+            result = arena_format(&scratch->arena, "%s%c%s", result, i ? '|' : '/',
+                                  row.line ? table_text(table, i) : names.items[i]);
         if (status != TABLE_ROW)
             result = arena_format(&scratch->arena, "%s/%c", result, status == TABLE_BAD_ROW ? '?' : '!');
         if (status == TABLE_FAILED)

@@ -1,0 +1,15 @@
+add_library(qas_fuzz_support OBJECT fuzz.c)
+target_link_libraries(qas_fuzz_support PUBLIC qas_core)
+
+# The ordinary build only compiles the targets, so that they keep up with the code and can be linted.
+file(GLOB targets CONFIGURE_DEPENDS *_fuzz.c)
+foreach(source IN LISTS targets)
+    cmake_path(GET source STEM name)
+    if(QAS_FUZZ)
+        add_executable(${name} ${source})
+        target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    else()
+        add_library(${name} OBJECT ${source})
+    endif()
+    target_link_libraries(${name} PRIVATE qas_fuzz_support)
+endforeach()
