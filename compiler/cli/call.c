@@ -10,15 +10,17 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static const struct {
-    const char *name, *value, *help;
-} options[] = {
+const OptionInfo option_infos[OPTION_COUNT] = {
 #define OPTION(tag, name, value, help) {name, value, help},
     OPTIONS(OPTION)
 #undef OPTION
 };
 
 enum { FIRST_LONG_OPTION = 256, GO_ON = -1 };
+
+bool command_accepts(const Command *command, Option option) {
+    return command->options >> option & 1;
+}
 
 int call_refuse(const Call *call, const char *format, ...) {
     va_list arguments;
@@ -36,10 +38,10 @@ static int print_help(const Command *command) {
     printf("usage: qas %s %s\n\n%s.\n%s", command->name, command->usage, command->summary,
            command->options ? "\n" : "");
     for (Option option = 0; option < OPTION_COUNT; option++) {
-        if (command->options & 1U << option) {
-            int width =
-                printf("  --%s %s", options[option].name, options[option].value ? options[option].value : "");
-            printf("%*s%s\n", HELP_COLUMN - width, "", options[option].help);
+        if (command_accepts(command, option)) {
+            int width = printf("  --%s %s", option_infos[option].name,
+                               option_infos[option].value ? option_infos[option].value : "");
+            printf("%*s%s\n", HELP_COLUMN - width, "", option_infos[option].help);
         }
     }
     return EXIT_DONE;
@@ -62,7 +64,7 @@ static int take_whole_number(const Call *call, Option option, long long least, l
     *number = text ? strtoll(text, &end, 10) : 0;
     if (text && (end == text || *end || errno || *number < least || *number > most))
         return call_refuse(call, "--%s must be a whole number from %lld to %lld, not `%s`",
-                           options[option].name, least, most, text);
+                           option_infos[option].name, least, most, text);
     return GO_ON;
 }
 
@@ -86,11 +88,12 @@ static int take_numbers(Call *call) {
 }
 
 static int take_option(Call *call, Option option, char *value) {
-    if (!(call->command->options & 1U << option))
-        return call_refuse(call, "`qas %s` has no option --%s", call->command->name, options[option].name);
+    if (!command_accepts(call->command, option))
+        return call_refuse(call, "`qas %s` has no option --%s", call->command->name,
+                           option_infos[option].name);
     if (value && !*value && option != OPTION_PREFIX)
-        return call_refuse(call, "--%s needs a value", options[option].name);
-    call->options[option] = value ? value : options[option].name;
+        return call_refuse(call, "--%s needs a value", option_infos[option].name);
+    call->options[option] = value ? value : option_infos[option].name;
     if (option == OPTION_KEEP)
         names_add(&call->kept, value);
     if (option == OPTION_GRID && !qas_is_grid(value))
@@ -108,7 +111,7 @@ static int take_option(Call *call, Option option, char *value) {
 /* Within a run of short options, getopt has not yet moved past the word. */
 static int refuse_option(const Call *call, const char *word) {
     if (optopt >= FIRST_LONG_OPTION)
-        return call_refuse(call, "--%s takes no value", options[optopt - FIRST_LONG_OPTION].name);
+        return call_refuse(call, "--%s takes no value", option_infos[optopt - FIRST_LONG_OPTION].name);
     return optopt && optopt != 'h' ? call_refuse(call, "unknown option `-%c`", optopt)
                                    : call_refuse(call, "unknown option `%s`", word);
 }
@@ -116,9 +119,9 @@ static int refuse_option(const Call *call, const char *word) {
 static int take_options(Call *call, int count, char **words) {
     struct option long_options[OPTION_COUNT + 2] = {[OPTION_COUNT] = {"help", no_argument, NULL, 'h'}};
     for (Option option = 0; option < OPTION_COUNT; option++)
-        long_options[option] =
-            (struct option){options[option].name, options[option].value ? required_argument : no_argument,
-                            NULL, FIRST_LONG_OPTION + (int)option};
+        long_options[option] = (struct option){option_infos[option].name,
+                                               option_infos[option].value ? required_argument : no_argument,
+                                               NULL, FIRST_LONG_OPTION + (int)option};
     int status = GO_ON, found = 0;
     while (status == GO_ON && (found = getopt_long(count, words, ":ho:", long_options, NULL)) != -1) {
         if (found == 'h')
@@ -153,7 +156,8 @@ int call_parse(Call *call, const Command *command, int count, char **words) {
         return call_refuse(call, "only one argument can be standard input");
     for (Option option = 0; option < OPTION_COUNT; option++)
         if (command->required & 1U << option && !call->options[option])
-            return call_refuse(call, "--%s is missing: %s", options[option].name, options[option].help);
+            return call_refuse(call, "--%s is missing: %s", option_infos[option].name,
+                               option_infos[option].help);
     return take_numbers(call);
 }
 

@@ -6,7 +6,7 @@
 
 enum { EXIT_DONE = 0, EXIT_FAULT = 1, EXIT_WRONG_CALL = 2 };
 
-/* OPTION(tag, name, what its value is called or NULL, help) */
+/* OPTION(tag, name, what its value is called or NULL, help). Shells complete PATH, and a|b. */
 #define OPTIONS(OPTION)                                                                                      \
     OPTION(OUTPUT, "output", "PATH", "where to write (also -o)")                                             \
     OPTION(MODEL, "model", "NAME", "which model, if the file has several")                                   \
@@ -35,6 +35,12 @@ typedef enum Option {
         OPTION_COUNT
 } Option;
 
+typedef struct OptionInfo {
+    const char *name, *value, *help;
+} OptionInfo;
+
+extern const OptionInfo option_infos[OPTION_COUNT];
+
 #define ACCEPTS(tag) (1U << OPTION_##tag)
 #define ACCEPTS_TABLE (ACCEPTS(COLUMNS) | ACCEPTS(SKIP_BAD_ROWS))
 #define ACCEPTS_FITTING                                                                                      \
@@ -60,7 +66,11 @@ struct Command {
 };
 
 extern const Command check_command, fit_command, predict_command, eval_command, build_command, show_command,
-    calc_command;
+    calc_command, manual_command, completion_command;
+/* All of them, and then NULL. The help, the manual page and completion come from this and OPTIONS. */
+extern const Command *const commands[];
+
+bool command_accepts(const Command *command, Option option);
 
 /* Returns -1 to go on, or else the exit status, having printed help or an error. `call` must be freed either
  * way. */

@@ -3,15 +3,16 @@
 #include <errno.h>
 #include <string.h>
 
-static const Command *const commands[] = {&check_command, &fit_command,  &predict_command, &eval_command,
-                                          &build_command, &show_command, &calc_command,    NULL};
+const Command *const commands[] = {&check_command,      &fit_command,  &predict_command, &eval_command,
+                                   &build_command,      &show_command, &calc_command,    &manual_command,
+                                   &completion_command, NULL};
 
 static void print_commands(FILE *stream) {
     fputs(
         "usage: qas COMMAND ...\n\nFits models between metric spaces, and compiles them to C libraries.\n\n",
         stream);
     for (const Command *const *command = commands; *command; command++)
-        fprintf(stream, "  %-9s%s\n", (*command)->name, (*command)->summary);
+        fprintf(stream, "  %-12s%s\n", (*command)->name, (*command)->summary);
     fputs("\nFor a command's options, run `qas COMMAND --help`.\n", stream);
 }
 
