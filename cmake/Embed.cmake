@@ -11,7 +11,7 @@ function(qas_embed_library target generated_dir)
         cmake_path(GET source STEM stem)
         set(bitcode ${generated_dir}/runtime/${stem}.bc)
         add_custom_command(OUTPUT ${bitcode}
-            COMMAND ${RUNTIME_CLANG} -std=gnu11 -O2 -ffreestanding -fPIC -emit-llvm ${QAS_WARNINGS}
+            COMMAND ${RUNTIME_CLANG} -std=gnu11 -O2 -ffreestanding -fno-math-errno -fPIC -emit-llvm ${QAS_WARNINGS}
                     -I ${PROJECT_SOURCE_DIR}/runtime -c ${source} -o ${bitcode}
             DEPENDS ${source} ${runtime_headers}
             COMMENT "Compiling runtime/${stem}.c to bitcode"

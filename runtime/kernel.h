@@ -36,8 +36,14 @@ static inline __attribute__((unused)) Status failure_status(int32_t failure) {
 typedef int32_t KernelCode(size_t rows, void *const *columns, const void *fixed, void *out, int32_t *failures,
                            void *work);
 
-/* An `extern`: scalar C that must stay within the sizes it is given. Returns zero on success. */
+typedef struct PrimitiveTable {
+    size_t size;
+    const double *values;
+} PrimitiveTable;
+
+/* An `extern`: scalar C that must stay within the sizes it is given. Returns zero on success. The tables are
+ * large arrays that it reads where they lie, and end with one of no size. */
 typedef int32_t Primitive(size_t inputs, const double *x, size_t outputs, double *y, size_t scratch_bytes,
-                          void *scratch);
+                          void *scratch, const PrimitiveTable *tables);
 
 #endif

@@ -27,7 +27,8 @@ static void sift_down(const double *x, double *order, size_t parent, size_t coun
 }
 
 int32_t qas_primitive_order(size_t inputs, const double *x, size_t outputs, double *y, size_t scratch_bytes,
-                            void *scratch) {
+                            void *scratch, const PrimitiveTable *tables) {
+    (void)tables;
     (void)scratch_bytes;
     (void)scratch;
     for (size_t i = 0; i < inputs; i++)

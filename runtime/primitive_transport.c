@@ -149,7 +149,8 @@ static void write_solution(const Network *network, double *plan) {
 }
 
 int32_t qas_primitive_transport(size_t inputs, const double *x, size_t outputs, double *y,
-                                size_t scratch_bytes, void *scratch) {
+                                size_t scratch_bytes, void *scratch, const PrimitiveTable *tables) {
+    (void)tables;
     if (inputs != outputs + 1 || !(x[0] >= 1 && x[0] < (double)outputs))
         return 1;
     size_t sources = (size_t)x[0], sinks = (outputs - sources) / (sources + 1);

@@ -217,10 +217,28 @@ void emit_switch(Emitter *e, const Node *node) {
 
 /* Calls into C */
 
-static LLVMValueRef call_primitive(Emitter *e, const char *name, Array input, Array output, Array scratch) {
-    LLVMValueRef arguments[] = {value_offset(e, type_elements(input.type)),         input.pointer,
-                                value_offset(e, type_elements(output.type)),        output.pointer,
-                                value_offset(e, (int64_t)type_bytes(scratch.type)), scratch.pointer};
+/* The `PrimitiveTable`s of runtime/kernel.h. Each takes the room of two doubles. */
+static Array list_tables(Emitter *e, const Array *tables, int count) {
+    Array list = array_new_in_work(e, type_vector(SCALAR_F64, 2 * (count + 1)), 1);
+    for (int i = 0; i <= 2 * count; i++) {
+        LLVMValueRef at = value_offset(e, i),
+                     field = i % 2 ? tables[i / 2].pointer
+                                   : value_offset(e, i < 2 * count ? type_elements(tables[i / 2].type) : 0);
+        LLVMBuildStore(e->builder, field,
+                       LLVMBuildGEP2(e->builder, value_type(e, SCALAR_F64, 1), list.pointer, &at, 1, ""));
+    }
+    return list;
+}
+
+static LLVMValueRef call_primitive(Emitter *e, const char *name, Array input, Array output, Array scratch,
+                                   Array tables) {
+    LLVMValueRef arguments[] = {value_offset(e, type_elements(input.type)),
+                                input.pointer,
+                                value_offset(e, type_elements(output.type)),
+                                output.pointer,
+                                value_offset(e, (int64_t)type_bytes(scratch.type)),
+                                scratch.pointer,
+                                tables.pointer};
     LLVMTypeRef parameters[COUNT_OF(arguments)];
     for (int i = 0; i < COUNT_OF(arguments); i++)
         parameters[i] = LLVMTypeOf(arguments[i]);
@@ -231,28 +249,41 @@ static LLVMValueRef call_primitive(Emitter *e, const char *name, Array input, Ar
                           arguments, COUNT_OF(arguments), "");
 }
 
+static bool is_read_in_place(Array array) {
+    return array.lanes == 1 && !array.splat && array.type.rank > 0 && array_is_contiguous(array);
+}
+
 void emit_extern(Emitter *e, const Node *node) {
-    Array argument = e->values[node->operands.items[0]->id];
-    Array *results = results_new(e, node, argument.lanes);
-    Array input = array_new_in_work(e, argument.type, 1), output = array_new_in_work(e, results[0].type, 1);
+    int lanes = emit_lanes(e, node), count = node->operands.count;
+    Array *results = results_new(e, node, lanes), *passed = ARENA_ARRAY(e->arena, Array, count);
+    for (int i = 0; i < count; i++) {
+        Array operand = e->values[node->operands.items[i]->id];
+        passed[i] = is_read_in_place(operand) ? array_hold(operand) : array_new_in_work(e, operand.type, 1);
+    }
+    Array tables = list_tables(e, passed + 1, count - 1), output = array_new_in_work(e, results[0].type, 1);
     Array scratch = array_new_in_work(
         e, type_vector(SCALAR_F64, node->attributes.number / scalar_bytes(SCALAR_F64) + 1), 1);
     fill_with_zeros(e, results[0]);
     fill_with_zeros(e, results[1]);
     LLVMValueRef always = value_constant(e, SCALAR_BOOL, 1);
-    Array live =
-        array_of_value(type_scalar(SCALAR_BOOL), argument.lanes > 1 ? value_masked(e, always) : always);
-    for (Loop lane = loop_over(e, argument.lanes, false); loop_next(&lane);) {
+    Array live = array_of_value(type_scalar(SCALAR_BOOL), lanes > 1 ? value_masked(e, always) : always);
+    for (Loop lane = loop_over(e, lanes, false); loop_next(&lane);) {
         LLVMBasicBlockRef after = branch_begin(e, array_lane(e, live, lane.index).splat);
-        array_copy(e, input, array_lane(e, argument, lane.index), NULL);
+        for (int i = 0; i < count; i++) {
+            Array operand = e->values[node->operands.items[i]->id];
+            if (!is_read_in_place(operand))
+                array_copy(e, passed[i], array_lane(e, operand, lane.index), NULL);
+        }
         fill_with_zeros(e, output);
         array_set(e, array_lane(e, results[1], lane.index),
-                  call_primitive(e, node->attributes.symbol, input, output, scratch));
+                  call_primitive(e, node->attributes.symbol, passed[0], output, scratch, tables));
         array_copy(e, array_lane(e, results[0], lane.index), output, NULL);
         branch_end(e, after);
     }
     array_release(e, scratch);
     array_release(e, output);
-    array_release(e, input);
+    array_release(e, tables);
+    for (int i = 0; i < count; i++)
+        array_release(e, passed[i]);
     results_publish(e, node, results);
 }

@@ -25,10 +25,10 @@ const char *derivation_run(Derivation *job, const char *method, int input_count)
         int input_count;
         bool takes_network;
     } methods[] = {
-        {"network", derive_network, 1, false},     {"distances", derive_distances, 1, true},
-        {"landmarks", derive_landmarks, 1, true},  {"paths", derive_paths, 1, true},
-        {"spectrum", derive_spectrum, 1, true},    {"ancestry", derive_ancestry, 1, false},
-        {"crossings", derive_crossings, 2, false},
+        {"network", derive_network, 1, false},    {"distances", derive_distances, 1, true},
+        {"landmarks", derive_landmarks, 1, true}, {"paths", derive_paths, 1, true},
+        {"spectrum", derive_spectrum, 1, true},   {"ancestry", derive_ancestry, 1, false},
+        {"surface", derive_surface, 2, false},    {"geodesics", derive_surface_landmarks, 2, true},
     };
     for (int i = 0; i < COUNT_OF(methods); i++) {
         if (strcmp(methods[i].name, method) != 0)

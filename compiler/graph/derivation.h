@@ -26,9 +26,13 @@ bool is_table_of(const StoredTensor *array, size_t columns, size_t indexed, doub
 /* Whether a result of that size is within the limit on arrays. */
 bool can_hold(double rows, double columns);
 
+/* Adds `table`, of the distances from each node to `count` that lie far apart, and returns those nodes; or
+ * NULL if it would be too large. */
+const int *add_landmark_table(const Derivation *job, double **table);
+
 extern const char unsound_inputs[], too_large[];
 
 Method derive_network, derive_distances, derive_landmarks, derive_paths, derive_spectrum, derive_ancestry,
-    derive_crossings;
+    derive_surface, derive_surface_landmarks;
 
 #endif

@@ -36,39 +36,56 @@ const char *derive_distances(const Derivation *job) {
 }
 
 static int compare_rows(const void *a, const void *b, void *bytes) {
-    return memcmp(*(const double *const *)a, *(const double *const *)b, *(const size_t *)bytes);
+    const double *first = *(const double *const *)a, *second = *(const double *const *)b;
+    return memcmp(first, second, *(const size_t *)bytes) ?: (first > second) - (first < second);
 }
 
-static bool rows_differ(Arena *arena, const double *table, size_t count, size_t width) {
-    const double **rows = ARENA_ARRAY(arena, const double *, count);
-    size_t bytes = width * sizeof(double);
+/* How many nodes share their row with another, and two that do. */
+static void add_confusions(const Derivation *job, const double *table) {
+    size_t count = (size_t)job->network.count, width = (size_t)job->count, bytes = width * sizeof(double);
+    const double **rows = ARENA_ARRAY(job->scratch, const double *, count);
     for (size_t i = 0; i < count; i++)
         rows[i] = table + i * width;
     qsort_r((void *)rows, count, sizeof *rows, compare_rows, &bytes);
-    for (size_t i = 1; i < count; i++)
-        if (memcmp(rows[i - 1], rows[i], bytes) == 0)
-            return false;
-    return true;
+    size_t confused = 0, pair[2] = {0};
+    for (size_t i = 0; i < count; i++) {
+        bool is_like_next = i + 1 < count && memcmp(rows[i], rows[i + 1], bytes) == 0;
+        if (!is_like_next && !(i > 0 && memcmp(rows[i], rows[i - 1], bytes) == 0))
+            continue;
+        if (confused < 2)
+            pair[confused] = (size_t)(rows[i] - table) / width;
+        confused++;
+    }
+    bundle_add_number(job->result, job->arena, "confused", (double)confused);
+    bundle_add_number(job->result, job->arena, "one", (double)pair[0]);
+    bundle_add_number(job->result, job->arena, "other", (double)pair[1]);
 }
 
 /* Each landmark is the node farthest from those before it. */
-const char *derive_landmarks(const Derivation *job) {
+const int *add_landmark_table(const Derivation *job, double **table) {
     int count = job->network.count;
     if (job->count < 1 || !can_hold(count, job->count))
-        return too_large;
-    double *table = bundle_add(job->result, job->arena, "table", count, job->count),
-           *gaps = ARENA_ARRAY(job->scratch, double, count);
+        return NULL;
+    *table = bundle_add(job->result, job->arena, "table", count, job->count);
+    int *landmarks = ARENA_ARRAY(job->scratch, int, job->count);
+    double *gaps = ARENA_ARRAY(job->scratch, double, count);
     void *space = search_space(job);
-    int landmark = farthest_node(distances_from(job, 0, space), count);
-    for (int taken = 0; taken < job->count; taken++, landmark = farthest_node(gaps, count)) {
-        const double *distances = distances_from(job, landmark, space);
+    for (int taken = 0; taken < job->count; taken++) {
+        landmarks[taken] = farthest_node(taken ? gaps : distances_from(job, 0, space), count);
+        const double *distances = distances_from(job, landmarks[taken], space);
         for (int node = 0; node < count; node++) {
-            table[(size_t)node * (size_t)job->count + (size_t)taken] = distances[node];
+            (*table)[(size_t)node * (size_t)job->count + (size_t)taken] = distances[node];
             gaps[node] = taken ? fmin(gaps[node], distances[node]) : distances[node];
         }
     }
-    bundle_add_number(job->result, job->arena, "separates",
-                      rows_differ(job->scratch, table, (size_t)count, (size_t)job->count));
+    return landmarks;
+}
+
+const char *derive_landmarks(const Derivation *job) {
+    double *table = NULL;
+    if (!add_landmark_table(job, &table))
+        return too_large;
+    add_confusions(job, table);
     return NULL;
 }
 

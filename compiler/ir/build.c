@@ -317,9 +317,9 @@ Nodes ir_call(Builder *builder, IrFunction *callee, Nodes arguments) {
     return call->results;
 }
 
-Nodes ir_extern(Builder *builder, const char *symbol, int scratch_bytes, Node *input, Type output) {
+Nodes ir_extern(Builder *builder, const char *symbol, int scratch_bytes, Nodes operands, Type output) {
     Node prototype = {
-        .op = OP_EXTERN, .operands = NODES(input), .attributes = {.symbol = symbol, .number = scratch_bytes}};
+        .op = OP_EXTERN, .operands = operands, .attributes = {.symbol = symbol, .number = scratch_bytes}};
     Node *call = node_place(builder, prototype);
     result_add(builder, call, output);
     result_add(builder, call, type_scalar(SCALAR_INT));

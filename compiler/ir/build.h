@@ -68,7 +68,7 @@ Nodes ir_loop(Builder *builder, Node *start, Node *end, Nodes initial, bool stop
 Nodes ir_switch(Builder *builder, Node *selector, Regions branches);
 /* Equal calls share one node, so their results are the same nodes. */
 Nodes ir_call(Builder *builder, IrFunction *callee, Nodes arguments);
-Nodes ir_extern(Builder *builder, const char *symbol, int scratch_bytes, Node *input, Type output);
+Nodes ir_extern(Builder *builder, const char *symbol, int scratch_bytes, Nodes operands, Type output);
 
 /* A copy in the arena, with room for `count` nodes if `items` is NULL. */
 Nodes nodes_new(Arena *arena, Node *const *items, int count);

@@ -104,7 +104,7 @@ void rewrite_node(Rewriter *rewriter, Node *node) {
         rewriter_set_all(rewriter, node->results, ir_call(builder, attributes->callee, operands));
     else if (node->op == OP_EXTERN)
         rewriter_set_all(rewriter, node->results,
-                         ir_extern(builder, attributes->symbol, attributes->number, operands.items[0],
+                         ir_extern(builder, attributes->symbol, attributes->number, operands,
                                    node->results.items[0]->type));
     else
         rewriter->copies[node->id] = ir_build(builder, node->op, node->type, operands, *attributes);

@@ -125,16 +125,20 @@ static Value switch_on(const PrimitiveCall *call) {
 }
 
 static Value call_extern(const PrimitiveCall *call) {
-    enum { NAME, INPUT, SHAPE, FAILURE, SCRATCH };
+    enum { NAME, INPUT, SHAPE, FAILURE, SCRATCH, TABLES };
     Evaluator *ev = call->ev;
     Span span = call->span;
     const char *name = value_to_text(ev, call->arguments[NAME], "`name`", span);
     if (!embedded_find(arena_format(ev->arena, "runtime/primitive_%s.bc", name)))
         FAIL(ev, span, "the runtime has no function `%s`", name);
-    Node *input = value_to_node(ev, call->arguments[INPUT], CLASS_DOUBLE, span);
+    Values tables = value_to_items(ev, call->arguments[TABLES], "`tables`", span);
+    Nodes operands = nodes_new(ev->arena, NULL, 1 + tables.count);
+    for (int i = 0; i < operands.count; i++)
+        operands.items[i] =
+            value_to_node(ev, i ? tables.items[i - 1] : call->arguments[INPUT], CLASS_DOUBLE, span);
     int scratch = value_to_int(ev, call->arguments[SCRATCH], 0, "`scratch_bytes`", span);
     Nodes results =
-        ir_extern(call->builder, name, scratch, input, value_to_type(ev, call->arguments[SHAPE], span));
+        ir_extern(call->builder, name, scratch, operands, value_to_type(ev, call->arguments[SHAPE], span));
     Node *succeeded = ir_binary(call->builder, OP_EQUAL, results.items[1], ir_int(call->builder, 0));
     Node *check = require_new(ev, succeeded, call->arguments[FAILURE],
                               ir_constant(call->builder, SCALAR_BOOL, 1), span);
@@ -181,7 +185,7 @@ const PrimitiveEntry stage_primitives[] = {
     {"state", state, 4, 0},
     {"pullback", pullback, 3, 0},
     {"switch", switch_on, 3, 0},
-    {"extern", call_extern, 5, 0},
+    {"extern", call_extern, 6, 0},
     {"discarding", discarding, 1, 0},
     {"sequence", sequence, 2, 0},
     {"training_progress", training_progress, 0, 0},

@@ -64,11 +64,8 @@ near 'Measure(Small, 2).distance([0.5, 2, 0, 0.5, 3, 0], [0.5, 4, 0, 0.5, 2, 0])
 near '[Cube.distance([0.5, 0.1, 0], [0.9, 0.4, 0]), Cube.distance([0.5, 0.1, 0], [0.9, 0, 0.2]), Cube.distance([0, 0, 0], [1, 1, 1]) ^ 2]' \
     '[0.5, 0.5, 5]'
 near 'Cube.project([0.25, 0.5, 3])' '[0.25, 0.5, 1]'
-# Unfolded, this path is straight, and crosses three sides. The last mesh is too fine for a table.
-for crossings in 1 3 120; do
-    holds "(.[0] - (1 + 1.8 * 1.8 | sqrt)) as \$excess | \$excess > -1e-12 and \$excess <= 3 * (2 | sqrt) / ($crossings + 1)" \
-        <(qas calc "Mesh(\"cube.obj\", crossings = $crossings).distance([0, 0, 0.1], [1, 0.9, 1])")
-done
+# Unfolded, this path is straight, and crosses three sides.
+near 'Cube.distance([0, 0, 0.1], [1, 0.9, 1]) ^ 2' 4.24
 
 grep '^space \(Loop\|Bushy\|Cube\)' spaces.qas >verified.qas
 exits 0 qas check verified.qas --verify
