@@ -4,7 +4,17 @@ project(qas VERSION 0.1.0 LANGUAGES C)
 option(QAS_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 option(QAS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(QAS_FUZZ "Build the libFuzzer targets; it needs Clang" OFF)
-option(BUILD_TESTING "Build the tests" ON)
+option(QAS_INSTALL "Give qas install rules" ${PROJECT_IS_TOP_LEVEL})
+if(PROJECT_IS_TOP_LEVEL)
+    option(BUILD_TESTING "Build the tests" ON)
+endif()
+if(CMAKE_CROSSCOMPILING AND NOT PROJECT_IS_TOP_LEVEL)
+    message(FATAL_ERROR "qas must run on the machine that builds: install it there, and use find_package(qas)")
+endif()
+# A project that fetches qas often names no build type, and would otherwise wait on unoptimised fits.
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    add_compile_options(-O2)
+endif()
 
 include(GNUInstallDirs)
 include(cmake/CompilerFlags.cmake)
@@ -23,6 +33,8 @@ set_target_properties(qas_core PROPERTIES OUTPUT_NAME qas POSITION_INDEPENDENT_C
 target_include_directories(qas_core PUBLIC compiler runtime)
 target_include_directories(qas_core SYSTEM PUBLIC ${generated_dir} ${LLVM_INCLUDE_DIRS})
 target_compile_definitions(qas_core PUBLIC QAS_VERSION="${PROJECT_VERSION}")
+# The system's `ld` knows only its own architecture.
+target_compile_definitions(qas_core PRIVATE QAS_CROSS_LINKER="${LLVM_TOOLS_BINARY_DIR}/ld.lld")
 target_link_libraries(qas_core PUBLIC
     LLVM PkgConfig::JANSSON PkgConfig::XXHASH PkgConfig::OPENBLAS ${LAPACKE_LIBRARY} ${CSV_LIBRARY}
     PkgConfig::LIBZIP ${UNISTRING_LIBRARY} OpenMP::OpenMP_C m)
@@ -38,12 +50,23 @@ set_source_files_properties(${generated_dir}/lexer.c PROPERTIES
 
 add_executable(qas ${cli_sources})
 target_link_libraries(qas PRIVATE qas_core)
-install(TARGETS qas)
+add_executable(qas::qas ALIAS qas)
+include(cmake/QasAddModel.cmake)
+if(QAS_INSTALL)
+    include(cmake/Install.cmake)
+endif()
 
-add_executable(bench_measure bench/measure.c)
-target_include_directories(bench_measure PRIVATE runtime)
-target_compile_options(bench_measure PRIVATE -ffp-contract=fast)
-target_link_libraries(bench_measure PRIVATE PkgConfig::JANSSON ${CMAKE_DL_LIBS} m)
+if(NOT PROJECT_IS_TOP_LEVEL)
+    return()
+endif()
+
+# It measures the peak of x86-64 instructions.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    add_executable(bench_measure bench/measure.c)
+    target_include_directories(bench_measure PRIVATE runtime)
+    target_compile_options(bench_measure PRIVATE -ffp-contract=fast)
+    target_link_libraries(bench_measure PRIVATE PkgConfig::JANSSON ${CMAKE_DL_LIBS} m)
+endif()
 
 if(BUILD_TESTING)
     enable_testing()

@@ -46,4 +46,5 @@ set_tests_properties(
     cli/graph_examples
     cli/example_classification cli/example_covariance cli/example_solution_operator cli/example_wave_inverse
     cli/example_wedge_source cli/function_geometry
+    cli/control_loop cli/install cli/targets cli/threads
     PROPERTIES LABELS slow)

@@ -6,18 +6,25 @@ function(qas_embed_library target generated_dir)
 
     file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.c)
     file(GLOB runtime_headers CONFIGURE_DEPENDS runtime/*.h)
-    file(MAKE_DIRECTORY ${generated_dir}/runtime)
-    foreach(source IN LISTS runtime_sources)
-        cmake_path(GET source STEM stem)
-        set(bitcode ${generated_dir}/runtime/${stem}.bc)
-        add_custom_command(OUTPUT ${bitcode}
-            COMMAND ${RUNTIME_CLANG} -std=gnu11 -O2 -ffreestanding -fno-math-errno -fPIC -emit-llvm ${QAS_WARNINGS}
-                    -I ${PROJECT_SOURCE_DIR}/runtime -c ${source} -o ${bitcode}
-            DEPENDS ${source} ${runtime_headers}
-            COMMENT "Compiling runtime/${stem}.c to bitcode"
-            VERBATIM)
-        list(APPEND names runtime/${stem}.bc)
-        list(APPEND paths ${bitcode})
+    # One for each `architecture` in compiler/codegen/machine.c. Short enums are what bare-metal GCC expects.
+    set(x86_64_options --target=x86_64-linux-gnu -fPIC)
+    set(aarch64_options --target=aarch64-linux-gnu -fPIC)
+    set(thumb_options --target=thumbv7m-none-eabi -fshort-enums -fomit-frame-pointer)
+    foreach(architecture x86_64 aarch64 thumb)
+        file(MAKE_DIRECTORY ${generated_dir}/runtime/${architecture})
+        foreach(source IN LISTS runtime_sources)
+            cmake_path(GET source STEM stem)
+            set(name runtime/${architecture}/${stem}.bc)
+            add_custom_command(OUTPUT ${generated_dir}/${name}
+                COMMAND ${RUNTIME_CLANG} ${${architecture}_options} -std=gnu11 -O2 -ffreestanding -nostdlibinc
+                        -fno-math-errno -emit-llvm ${QAS_WARNINGS} -I ${PROJECT_SOURCE_DIR}/runtime
+                        -c ${source} -o ${generated_dir}/${name}
+                DEPENDS ${source} ${runtime_headers}
+                COMMENT "Compiling ${name}"
+                VERBATIM)
+            list(APPEND names ${name})
+            list(APPEND paths ${generated_dir}/${name})
+        endforeach()
     endforeach()
 
     set(contents "")

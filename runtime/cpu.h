@@ -2,10 +2,13 @@
 #ifndef QAS_RUNTIME_CPU_H
 #define QAS_RUNTIME_CPU_H
 
-#include <cpuid.h>
-
-/* The levels v1, v3 and v4 of the x86-64 ABI. Each includes the ones before it. */
+/* The levels v1, v3 and v4 of the x86-64 ABI. Each includes the ones before it. Other
+ * architectures have only the first. */
 typedef enum Cpu { CPU_BASELINE, CPU_AVX2, CPU_AVX512, CPU_COUNT } Cpu;
+
+#ifdef __x86_64__
+#define CPU_HAS_LEVELS
+#include <cpuid.h>
 
 static inline __attribute__((unused)) Cpu cpu_detect(void) {
     const unsigned basic = bit_SSE3 | bit_SSSE3 | bit_SSE4_1 | bit_SSE4_2 | bit_POPCNT | bit_FMA | bit_MOVBE |
@@ -24,5 +27,10 @@ static inline __attribute__((unused)) Cpu cpu_detect(void) {
         return CPU_BASELINE;
     return (b & avx512) == avx512 && (saved & saves_zmm) == saves_zmm ? CPU_AVX512 : CPU_AVX2;
 }
+#else
+static inline __attribute__((unused)) Cpu cpu_detect(void) {
+    return CPU_BASELINE;
+}
+#endif
 
 #endif

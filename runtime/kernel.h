@@ -9,7 +9,7 @@
     X(OK, 0, "success")                                                                                      \
     X(NULL, -1, "a pointer argument is NULL")                                                                \
     X(NOT_FINITE, -2, "an input is NaN or infinite")                                                         \
-    X(OFF_SPACE, -3, "an input does not lie in the source space")                                            \
+    X(OFF_SPACE, -3, "an input does not lie in its space")                                                   \
     X(NO_CONVERGENCE, -4, "an iteration did not converge")                                                   \
     X(BAD_CPU, -5, "this processor lacks instructions that the library was built for")                       \
     X(OVERFLOW, -6, "the result cannot be represented as a point of the target space")                       \
@@ -37,8 +37,8 @@ typedef int32_t KernelCode(size_t rows, void *const *columns, const void *fixed,
                            void *work);
 
 typedef struct PrimitiveTable {
-    size_t size;
-    const double *values;
+    _Alignas(double) size_t size; /* each takes the room of a double, whatever the size of an address */
+    _Alignas(double) const double *values;
 } PrimitiveTable;
 
 /* An `extern`: scalar C that must stay within the sizes it is given. Returns zero on success. The tables are

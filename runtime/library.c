@@ -2,20 +2,28 @@
 
 #include "measure.h"
 
-#include <stdatomic.h>
 #include <stdbool.h>
 
-/* The best code that this processor runs, or NULL. */
-static const EntryCode *entry_code(Entry entry) {
-    static atomic_int cached_level; /* one more than the Cpu; 0 until the first call */
-    int level = atomic_load_explicit(&cached_level, memory_order_relaxed);
+/* Asking takes far longer than a prediction, so the answer is kept. */
+static int cpu_level(void) {
+#ifdef CPU_HAS_LEVELS
+    static int cached_level; /* one more than the Cpu; 0 until the first call */
+    int level = __atomic_load_n(&cached_level, __ATOMIC_RELAXED);
     if (!level) {
         level = (int)cpu_detect() + 1;
-        atomic_store_explicit(&cached_level, level, memory_order_relaxed);
+        __atomic_store_n(&cached_level, level, __ATOMIC_RELAXED);
     }
-    while (level--)
-        if (qas_entries[level][entry].run)
-            return &qas_entries[level][entry];
+    return level - 1;
+#else
+    return CPU_BASELINE;
+#endif
+}
+
+/* The best code that this processor runs, or NULL. */
+static const EntryCode *best_code(const EntryCode *table) {
+    for (int level = cpu_level(); level >= 0; level--)
+        if (table[level].run)
+            return &table[level];
     return NULL;
 }
 
@@ -39,7 +47,7 @@ static size_t take_rows(Inputs *inputs, double *rows, Pool *pool) {
     for (; count < MIN_OF(inputs->rows, PATH_BLOCK_ROWS) && used < SEQUENCE_START_LIMIT / 2; count++) {
         for (const FieldLayout *field = qas_fields; field < qas_fields + qas_field_count; field++) {
             size_t length = field->is_path ? *inputs->lengths++ : 0;
-            size_t size = field->is_path ? length * (1 + field->width) : field->width;
+            size_t size = field->is_path ? length * (1 + (size_t)field->width) : field->width;
             bool fits = length <= SEQUENCE_MOST_POINTS && used + size < SEQUENCE_START_LIMIT;
             for (size_t i = 0; i < field->width; i++)
                 *rows++ = !field->is_path  ? inputs->x[used + i]
@@ -84,8 +92,8 @@ static Status obstacle(const EntryCode *code, Inputs inputs, bool has_outputs, c
     return code ? STATUS_OK : STATUS_BAD_CPU;
 }
 
-static int predict(Entry entry, Inputs inputs, double *y, int *row_status, void *work) {
-    const EntryCode *code = entry_code(entry);
+static int predict(const EntryCode *table, Inputs inputs, double *y, int *row_status, void *work) {
+    const EntryCode *code = best_code(table);
     Status status = inputs.rows ? obstacle(code, inputs, y, work) : STATUS_OK;
     for (size_t row = 0; status && row_status && row < inputs.rows; row++)
         row_status[row] = status;
@@ -94,16 +102,16 @@ static int predict(Entry entry, Inputs inputs, double *y, int *row_status, void 
 }
 
 int qas_paths_predict(const double *x, const size_t *lengths, double *y, void *work) {
-    return predict(ENTRY_PREDICT, (Inputs){x, lengths, 1}, y, NULL, work);
+    return predict(qas_predict_code, (Inputs){x, lengths, 1}, y, NULL, work);
 }
 
 int qas_paths_predict_batch(size_t rows, const double *x, const size_t *lengths, double *y, int *row_status,
                             void *work) {
-    return predict(ENTRY_PREDICT_BATCH, (Inputs){x, lengths, rows}, y, row_status, work);
+    return predict(qas_predict_batch_code, (Inputs){x, lengths, rows}, y, row_status, work);
 }
 
 int qas_paths_measure(const double *x, const size_t *lengths, double *weights, double *atoms, void *work) {
-    const EntryCode *code = entry_code(ENTRY_MEASURE);
+    const EntryCode *code = best_code(qas_measure_code);
     Inputs inputs = {x, lengths, 1};
     Status status = obstacle(code, inputs, weights && atoms, work);
     if (!status)
@@ -140,6 +148,67 @@ int qas_plain_measure(const double *x, double *weights, double *atoms, void *wor
 
 int qas_plain_sample(const double *x, double uniform, double *y, void *work) {
     return qas_paths_sample(x, NULL, uniform, y, work);
+}
+
+static bool all_finite(const double *values, size_t count) {
+    bool is_finite = true;
+    for (size_t i = 0; i < count; i++)
+        is_finite &= __builtin_isfinite(values[i]);
+    return is_finite;
+}
+
+/* The kernel also predicts, so that the row fails exactly when its prediction would. */
+int qas_plain_jacobian(const double *x, double *dy_dx, void *work) {
+    const EntryCode *code = best_code(qas_jacobian_code);
+    Status status = obstacle(code, (Inputs){.x = x}, dy_dx, work);
+    for (size_t done = 0; !status && done < qas_output_size; done += qas_jacobian_rows) {
+        int32_t first = (int32_t)MIN_OF(done, qas_output_size - qas_jacobian_rows);
+        double *y = __builtin_align_up(work, sizeof(double)), *block = dy_dx + (size_t)first * qas_input_size;
+        status = failure_status(code->run(1, (void *[]){(void *)x, &first, y, block}, code->fixed, NULL, NULL,
+                                          (char *)work + ROW_BYTES(qas_output_size)));
+        if (!status && !all_finite(block, qas_jacobian_rows * qas_input_size))
+            status = STATUS_OVERFLOW;
+    }
+    return status ? refuse(status, dy_dx, qas_output_size * qas_input_size) : STATUS_OK;
+}
+
+int qas_entry_distance(const double *y1, const double *y2, double *distance, void *work) {
+    const EntryCode *code = best_code(qas_distance_code);
+    Status status = !y1 || !y2 || !distance || !work ? STATUS_NULL : code ? STATUS_OK : STATUS_BAD_CPU;
+    if (status)
+        return refuse(status, distance, 1);
+    return failure_status(
+        code->run(1, (void *[]){(void *)y1, (void *)y2, distance}, code->fixed, NULL, NULL, work));
+}
+
+/* Under a root, as in a snowflake, even the last bit can be a long way. */
+static bool differs_only_by_rounding(const double *y) {
+    for (size_t i = 0; i < qas_output_size; i++)
+        if (!(__builtin_fabs(y[i] - qas_probe_y[i]) <= 1e-9 * __builtin_fabs(qas_probe_y[i])))
+            return false;
+    return true;
+}
+
+int qas_entry_replay(void *work) {
+    if (!work)
+        return STATUS_NULL;
+    double *y = __builtin_align_up(work, sizeof(double)), distance = 0;
+    char *scratch = (char *)work + ROW_BYTES(qas_output_size);
+    int status = qas_paths_predict(qas_probe_x, qas_probe_lengths, y, scratch);
+    if (status != qas_probe_status)
+        return status == STATUS_BAD_CPU ? status : STATUS_MISMATCH;
+    bool agrees = status || differs_only_by_rounding(y) ||
+                  (!qas_entry_distance(y, qas_probe_y, &distance, scratch) && distance <= qas_probe_distance);
+    return agrees ? STATUS_OK : STATUS_MISMATCH;
+}
+
+int qas_entry_check(uint64_t model_hash) {
+    if (model_hash != qas_model_hash)
+        return STATUS_MISMATCH;
+    if (!qas_check_bytes)
+        return best_code(qas_predict_code) ? STATUS_OK : STATUS_BAD_CPU;
+    char work[qas_check_bytes];
+    return qas_entry_replay(work);
 }
 
 /* Whether the text at `*stored` is `wanted`. Either way `*stored` moves past it. */

@@ -1,6 +1,6 @@
 /* The entry points of a generated library, and the data that the compiler defines for them.
- * When a library is built, the model's name replaces `qas_entry_`, and also `qas_paths_` or `qas_plain_`, as
- * the model has paths or not. Everything else is hidden. */
+ * In those that a model exports, its name replaces `qas_entry_`, or else `qas_paths_` or `qas_plain_`, as the
+ * model has paths or not. Everything else is hidden. */
 #ifndef QAS_RUNTIME_LIBRARY_H
 #define QAS_RUNTIME_LIBRARY_H
 
@@ -10,21 +10,48 @@
 
 #define MIN_OF(a, b) ((a) < (b) ? (a) : (b))
 
-typedef enum Entry { ENTRY_PREDICT, ENTRY_PREDICT_BATCH, ENTRY_MEASURE, ENTRY_COUNT } Entry;
+/* The kernels of a library. */
+#define ENTRIES(X)                                                                                           \
+    X(PREDICT, predict)                                                                                      \
+    X(PREDICT_BATCH, predict_batch)                                                                          \
+    X(MEASURE, measure)                                                                                      \
+    X(JACOBIAN, jacobian)                                                                                    \
+    X(DISTANCE, distance)
+
+typedef enum Entry {
+#define X(tag, name) ENTRY_##tag,
+    ENTRIES(X)
+#undef X
+        ENTRY_COUNT
+} Entry;
 
 typedef struct EntryCode {
     KernelCode *run; /* NULL if it was not built for this processor */
     const void *fixed;
 } EntryCode;
 
-extern const EntryCode qas_entries[CPU_COUNT][ENTRY_COUNT];
-extern const size_t qas_work_bytes, qas_output_size, qas_atom_count, qas_label_count;
+/* Each has a table of its own, so that a linker can drop what a program never calls. */
+#define X(tag, name) extern const EntryCode qas_##name##_code[CPU_COUNT];
+ENTRIES(X)
+#undef X
+
+extern const size_t qas_work_bytes, qas_input_size, qas_output_size, qas_atom_count, qas_label_count;
 /* For each label in order, its field's name and then its own, each ending in NUL. */
 extern const char qas_labels[];
 extern const char qas_description[];
+/* How many rows of the Jacobian its kernel gives at a time. */
+extern const size_t qas_jacobian_rows;
+
+extern const uint64_t qas_model_hash;
+/* A row, what the compiler got for it, and the distance within which this processor must agree. */
+extern const double qas_probe_x[], qas_probe_y[], qas_probe_distance;
+extern const size_t qas_probe_lengths[];
+extern const int32_t qas_probe_status;
+/* The scratch for replaying it, or 0 if that is too much for the stack. */
+extern const size_t qas_check_bytes;
 
 typedef struct FieldLayout {
-    size_t width, is_path;
+    uint32_t width, is_path;
 } FieldLayout;
 
 extern const FieldLayout qas_fields[];
@@ -39,13 +66,19 @@ extern const size_t qas_path_bytes;
 /* What `_sample` keeps at the start of the work area: padding, the weights and the atoms. */
 #define SAMPLE_BYTES(atom_count, output_size) (sizeof(double) * (1 + (atom_count) * (1 + (output_size))))
 
+/* What `_jacobian` and `_replay` keep there: padding and a prediction. */
+#define ROW_BYTES(output_size) (sizeof(double) * (1 + (output_size)))
+
+int qas_entry_check(uint64_t model_hash);
+int qas_entry_replay(void *work);
+int qas_entry_distance(const double *y1, const double *y2, double *distance, void *work);
 size_t qas_entry_work_bytes(void);
 int qas_plain_predict(const double *x, double *y, void *work);
 int qas_paths_predict(const double *x, const size_t *lengths, double *y, void *work);
 int qas_plain_predict_batch(size_t rows, const double *x, double *y, int *row_status, void *work);
 int qas_paths_predict_batch(size_t rows, const double *x, const size_t *lengths, double *y, int *row_status,
                             void *work);
-/* Measures, samples and indices are exported only where they apply. */
+int qas_plain_jacobian(const double *x, double *dy_dx, void *work);
 int qas_plain_measure(const double *x, double *weights, double *atoms, void *work);
 int qas_paths_measure(const double *x, const size_t *lengths, double *weights, double *atoms, void *work);
 int qas_plain_sample(const double *x, double uniform, double *y, void *work);

@@ -11,7 +11,7 @@
 #define SEQUENCE_MOST_POINTS (((size_t)1 << 22) - 1)
 
 static inline __attribute__((unused)) double sequence_handle(size_t start, size_t length) {
-    return (double)(length * SEQUENCE_START_LIMIT + start);
+    return (double)length * (double)SEQUENCE_START_LIMIT + (double)start;
 }
 
 typedef struct Pool {

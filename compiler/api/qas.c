@@ -7,6 +7,7 @@
 #include "fit/claims.h"
 #include "fit/fit.h"
 #include "lower/definitions.h"
+#include "model/build.h"
 #include "model/calculate.h"
 #include "model/predict.h"
 #include "model/regrid.h"
@@ -183,18 +184,19 @@ bool qas_evaluate(Qas *qas, QasTable test, bool as_json, FILE *stream) {
     return report_evaluation(&qas->model, row_options(qas, test), as_json, stream);
 }
 
-static LibraryOptions library_options(QasBuildOptions options) {
-    return (LibraryOptions){options.folder, options.name, options.cpu};
+static BuildOptions library_options(QasBuildOptions options) {
+    return (BuildOptions){options.folder, options.name, options.target,
+                          options.cpu,    options.emit, options.is_static};
 }
 
-bool qas_knows_cpu(const char *cpu) {
-    return library_knows_cpu(cpu);
+const char *qas_build_objection(Qas *qas, QasBuildOptions options) {
+    return library_objection(&qas->model.arena, library_options(options));
 }
 
 bool qas_can_build(Qas *qas, QasBuildOptions options) {
-    return model_can_build(&qas->model, library_options(options));
+    return library_can_build(&qas->model, library_options(options));
 }
 
 bool qas_build(Qas *qas, QasBuildOptions options) {
-    return model_build(&qas->model, library_options(options));
+    return library_build(&qas->model, library_options(options));
 }

@@ -125,14 +125,18 @@ bool qas_evaluate(Qas *qas, QasTable test, bool as_json, FILE *stream);
 
 typedef struct QasBuildOptions {
     const char *folder;
-    const char *name; /* or NULL for the model's */
-    const char *cpu;  /* "native", "baseline", "avx2" or "avx512"; or NULL for all, chosen at load time */
+    const char *name;   /* or NULL for the model's */
+    const char *target; /* a triple such as "aarch64-linux-gnu", or NULL for this system */
+    const char *cpu;    /* one of the target's, or "native"; NULL on x86-64 is all, chosen at run time */
+    const char *emit;   /* "obj", "asm" or "llvm" for NAME.o, NAME.s or NAME.ll; or NULL for a library */
+    bool is_static;
 } QasBuildOptions;
 
-bool qas_knows_cpu(const char *cpu);
+/* What is wrong with the last four options, or NULL. It needs no model, and `qas` owns the text. */
+const char *qas_build_objection(Qas *qas, QasBuildOptions options);
 /* Whether the options are sound. It needs no fitted model. */
 bool qas_can_build(Qas *qas, QasBuildOptions options);
-/* Writes libNAME.so and NAME.h. */
+/* Writes libNAME.so, or the form that was asked for, and NAME.h. */
 bool qas_build(Qas *qas, QasBuildOptions options);
 
 #ifdef __cplusplus

@@ -11,10 +11,15 @@ static int fit_and_build(Qas *qas, const Call *call, QasBuildOptions options) {
 }
 
 static int run(Qas *qas, const Call *call) {
-    QasBuildOptions options = {call->options[OPTION_OUTPUT], call->options[OPTION_NAME],
-                               call->options[OPTION_CPU]};
-    if (options.cpu && !qas_knows_cpu(options.cpu))
-        return call_refuse(call, "--cpu must be native, baseline, avx2 or avx512, not `%s`", options.cpu);
+    QasBuildOptions options = {.folder = call->options[OPTION_OUTPUT],
+                               .name = call->options[OPTION_NAME],
+                               .target = call->options[OPTION_TARGET],
+                               .cpu = call->options[OPTION_CPU],
+                               .emit = call->options[OPTION_EMIT],
+                               .is_static = call->options[OPTION_STATIC] != NULL};
+    const char *objection = qas_build_objection(qas, options);
+    if (objection)
+        return call_refuse(call, "%s", objection);
     if (call->operand_count == 2)
         return fit_and_build(qas, call, options);
     const char *extension = strrchr(call->operands[0], '.');
@@ -28,10 +33,10 @@ static int run(Qas *qas, const Call *call) {
 
 const Command build_command = {"build",
                                "(MODEL.qfit | MODEL.qas TRAIN.csv) -o FOLDER",
-                               "Compile a model to a shared library and a C header",
+                               "Compile a model to a library and a C header",
                                1,
                                2,
-                               ACCEPTS(OUTPUT) | ACCEPTS(NAME) | ACCEPTS(CPU) | ACCEPTS(GRID) |
-                                   ACCEPTS_FITTING,
+                               ACCEPTS(OUTPUT) | ACCEPTS(NAME) | ACCEPTS(STATIC) | ACCEPTS(EMIT) |
+                                   ACCEPTS(TARGET) | ACCEPTS(CPU) | ACCEPTS(GRID) | ACCEPTS_FITTING,
                                ACCEPTS(OUTPUT),
                                run};

@@ -26,7 +26,11 @@ enum { EXIT_DONE = 0, EXIT_FAULT = 1, EXIT_WRONG_CALL = 2 };
     OPTION(GRID, "grid", "FIELD=N", "move a function to a grid of N, or NxM, points; may be repeated")       \
     OPTION(JSON, "json", NULL, "print JSON")                                                                 \
     OPTION(NAME, "name", "NAME", "of the library and its functions (default: the model's)")                  \
-    OPTION(CPU, "cpu", "CPU", "only for native, baseline, avx2 or avx512 (default: all)")
+    OPTION(STATIC, "static", NULL, "write libNAME.a in place of libNAME.so")                                 \
+    OPTION(EMIT, "emit", "obj|asm|llvm", "write NAME.o, NAME.s or NAME.ll in place of a library")            \
+    OPTION(TARGET, "target", "TRIPLE",                                                                       \
+           "for another system, such as aarch64-linux-gnu or thumbv7em-none-eabihf")                         \
+    OPTION(CPU, "cpu", "CPU", "for one processor, such as native, baseline, avx2, avx512 or cortex-m7")
 
 typedef enum Option {
 #define OPTION(tag, name, value, help) OPTION_##tag,

@@ -2,6 +2,7 @@
 #ifndef QAS_CODEGEN_CODEGEN_H
 #define QAS_CODEGEN_CODEGEN_H
 
+#include "codegen/machine.h"
 #include "ir/ir.h"
 #include "library.h"
 
@@ -10,15 +11,6 @@ typedef enum Schedule {
     SCHEDULE_ROW,    /* lanes within one row */
     SCHEDULE_BATCH,  /* a row in each lane */
 } Schedule;
-
-typedef struct Machine {
-    const char *name; /* for users */
-    const char *llvm_cpu;
-    int vector_bytes, registers;
-    bool rounds; /* has an instruction for floor and round */
-} Machine;
-
-extern const Machine machines[CPU_COUNT];
 
 typedef struct KernelSource {
     const IrFunction *function;
@@ -47,20 +39,6 @@ typedef struct Bytes {
     size_t size;
 } Bytes;
 
-typedef struct LibrarySource {
-    const char *name;
-    const char *description;
-    size_t output_size, atom_count, label_count; /* see runtime/library.h */
-    Bytes labels;
-    const FieldLayout *fields;
-    size_t field_count, path_bytes;
-    /* An entry with no function is left out. Entries may share a kernel or a block. */
-    KernelSource kernels[CPU_COUNT][ENTRY_COUNT];
-    Bytes fixed[CPU_COUNT][ENTRY_COUNT];
-} LibrarySource;
-
-/* Compiles and links a shared object at `path`, and gives the scratch that it needs. */
-bool library_link(const LibrarySource *source, const char *path, size_t *work_bytes,
-                  Diagnostics *diagnostics);
+typedef struct LibrarySource LibrarySource;
 
 #endif

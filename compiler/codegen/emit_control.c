@@ -1,6 +1,7 @@
 /* Maps, loops, switches and calls into C. Where lanes disagree, all run and a mask decides whose results
  * and effects count, so that rows never affect each other. A costly switch may be bucketed instead. */
 #include "codegen/emitter.h"
+#include "codegen/object.h"
 
 static Array *results_new(Emitter *e, const Node *node, int lanes) {
     Array *results = ARENA_ARRAY(e->arena, Array, node->results.count);
@@ -230,13 +231,17 @@ static Array list_tables(Emitter *e, const Array *tables, int count) {
     return list;
 }
 
+static LLVMValueRef size_of(const Emitter *e, int64_t size) {
+    return LLVMConstInt(module_size_type(e->module), (uint64_t)size, false);
+}
+
 static LLVMValueRef call_primitive(Emitter *e, const char *name, Array input, Array output, Array scratch,
                                    Array tables) {
-    LLVMValueRef arguments[] = {value_offset(e, type_elements(input.type)),
+    LLVMValueRef arguments[] = {size_of(e, type_elements(input.type)),
                                 input.pointer,
-                                value_offset(e, type_elements(output.type)),
+                                size_of(e, type_elements(output.type)),
                                 output.pointer,
-                                value_offset(e, (int64_t)type_bytes(scratch.type)),
+                                size_of(e, (int64_t)type_bytes(scratch.type)),
                                 scratch.pointer,
                                 tables.pointer};
     LLVMTypeRef parameters[COUNT_OF(arguments)];

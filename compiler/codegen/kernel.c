@@ -1,5 +1,6 @@
 /* The frame of a kernel: its arguments, the loop over rows or tiles of rows, and failed rows. */
 #include "codegen/emitter.h"
+#include "codegen/object.h"
 
 #include <math.h>
 #include <string.h>
@@ -33,7 +34,8 @@ static void add_attribute(const Emitter *e, LLVMAttributeIndex place, const char
 
 static void function_begin(Emitter *e, const char *symbol) {
     LLVMTypeRef pointer = LLVMPointerTypeInContext(e->context, 0), size = LLVMInt64TypeInContext(e->context);
-    LLVMTypeRef parameters[KERNEL_PARAMETER_COUNT] = {size, pointer, pointer, pointer, pointer, pointer};
+    LLVMTypeRef parameters[KERNEL_PARAMETER_COUNT] = {
+        module_size_type(e->module), pointer, pointer, pointer, pointer, pointer};
     e->function = LLVMAddFunction(
         e->module, symbol,
         LLVMFunctionType(value_type(e, SCALAR_INT, 1), parameters, KERNEL_PARAMETER_COUNT, false));
@@ -202,7 +204,8 @@ size_t emit_kernel(LLVMModuleRef module, const char *symbol, KernelSource source
                    .first_failure = array_new(&e, type_scalar(SCALAR_INT), 1)};
     array_set(&e, frame.first_failure, value_constant(&e, SCALAR_INT, 0));
     locate_arguments(&frame);
-    emit_all_rows(&frame, has_rows ? LLVMGetParam(e.function, KERNEL_ROWS) : value_offset(&e, 1));
+    LLVMValueRef one = value_offset(&e, 1), rows = LLVMGetParam(e.function, KERNEL_ROWS);
+    emit_all_rows(&frame, has_rows ? LLVMBuildZExtOrBitCast(e.builder, rows, LLVMTypeOf(one), "") : one);
     LLVMBuildRet(e.builder, array_get(&e, frame.first_failure));
     LLVMDisposeBuilder(e.builder);
     arena_free(&arena);

@@ -1,24 +1,65 @@
-/* A generated library: one object for each kernel, one for the entry points and their data, and the linker.
- */
+/* A library is an object for each kernel, compiled side by side, and one for the entry points and their
+ * data. Where the result must be a single object, all of that goes into one module instead. */
+#include "codegen/link.h"
+
+#include "codegen/linker.h"
 #include "codegen/object.h"
 
-#include <errno.h>
-#include <spawn.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-enum { SLOT_COUNT = CPU_COUNT * ENTRY_COUNT };
+enum { SLOT_COUNT = ENTRY_COUNT * CPU_COUNT };
 
-/* The table of entries, flattened. */
+/* The tables of entries, flattened. */
 typedef struct Slot {
     KernelSource kernel;
     Bytes fixed;
     const char *symbol; /* of its kernel, which an earlier slot may define */
     bool defines_kernel;
+    size_t work_bytes;
     LLVMValueRef block;
 } Slot;
+
+typedef struct Linking {
+    Arena arena;
+    const LibrarySource *source;
+    Slot slots[SLOT_COUNT];
+    LibraryNeeds needs;
+} Linking;
+
+static void plan_slots(Linking *linking) {
+    const LibrarySource *source = linking->source;
+    Slot *slots = linking->slots;
+    for (int i = 0; i < SLOT_COUNT; i++) {
+        KernelSource kernel = source->kernels[i / CPU_COUNT][i % CPU_COUNT];
+        slots[i] = (Slot){.kernel = kernel, .fixed = source->fixed[i / CPU_COUNT][i % CPU_COUNT]};
+        for (int earlier = 0; earlier < i; earlier++)
+            if (slots[earlier].kernel.function == kernel.function &&
+                slots[earlier].kernel.machine == kernel.machine)
+                slots[i].symbol = slots[earlier].symbol;
+        slots[i].defines_kernel = kernel.function && !slots[i].symbol;
+        /* With dots, it can be no other library's entry point. */
+        if (slots[i].defines_kernel)
+            slots[i].symbol =
+                arena_format(&linking->arena, "%s_%s.%s.%s", source->name, kernel.function->name,
+                             kernel.schedule == SCHEDULE_BATCH ? "batch" : "row",
+                             kernel.machine->system->is_freestanding ? "thumb" : kernel.machine->name);
+    }
+}
+
+static void total_needs(Linking *linking) {
+    enum { HOSTED_STACK_BYTES = 32768, FREESTANDING_STACK_BYTES = 2048 };
+    const LibrarySource *source = linking->source;
+    size_t any = 0, replay = 0;
+    for (int i = 0; i < SLOT_COUNT; i++) {
+        any = MAX(any, linking->slots[i].work_bytes);
+        if (i / CPU_COUNT == ENTRY_PREDICT || i / CPU_COUNT == ENTRY_DISTANCE)
+            replay = MAX(replay, linking->slots[i].work_bytes);
+    }
+    replay += source->replay_bytes;
+    size_t stack =
+        source->variants.oldest->system->is_freestanding ? FREESTANDING_STACK_BYTES : HOSTED_STACK_BYTES;
+    linking->needs = (LibraryNeeds){any + source->runtime_bytes, replay <= stack ? replay : 0};
+}
 
 static LLVMValueRef add_constant(LLVMModuleRef module, const char *name, LLVMValueRef contents) {
     LLVMValueRef global = LLVMAddGlobal(module, LLVMTypeOf(contents), name);
@@ -27,172 +68,136 @@ static LLVMValueRef add_constant(LLVMModuleRef module, const char *name, LLVMVal
     return global;
 }
 
-static LLVMValueRef add_block(LLVMModuleRef module, const Slot *slots, int slot) {
-    Bytes fixed = slots[slot].fixed;
-    for (int earlier = 0; earlier < slot; earlier++)
-        if (slots[earlier].block && slots[earlier].fixed.data == fixed.data)
-            return slots[earlier].block;
-    LLVMValueRef block =
-        add_constant(module, "qas_parameters",
-                     LLVMConstStringInContext2(LLVMGetModuleContext(module), fixed.data, fixed.size, true));
-    LLVMSetAlignment(block, BLOCK_ALIGNMENT);
-    return block;
+static void add_size(LLVMModuleRef module, const char *name, size_t size) {
+    add_constant(module, name, LLVMConstInt(module_size_type(module), size, false));
 }
 
-static LLVMValueRef declare_kernel(LLVMModuleRef module, const char *symbol) {
+static LLVMValueRef add_bytes(LLVMModuleRef module, const char *name, Bytes bytes, unsigned alignment) {
+    LLVMValueRef global = add_constant(
+        module, name, LLVMConstStringInContext2(LLVMGetModuleContext(module), bytes.data, bytes.size, true));
+    LLVMSetAlignment(global, alignment);
+    return global;
+}
+
+static LLVMValueRef add_block(LLVMModuleRef module, const Slot *slots, int slot) {
+    Bytes fixed = slots[slot].fixed;
+    for (const Slot *earlier = slots; earlier < slots + slot; earlier++)
+        if (earlier->block && earlier->fixed.size == fixed.size &&
+            memcmp(earlier->fixed.data, fixed.data, fixed.size) == 0)
+            return earlier->block;
+    return add_bytes(module, "qas_parameters", fixed, BLOCK_ALIGNMENT);
+}
+
+static LLVMValueRef find_kernel(LLVMModuleRef module, const char *symbol) {
     LLVMValueRef kernel = LLVMGetNamedFunction(module, symbol);
-    if (!kernel)
-        kernel = LLVMAddFunction(
-            module, symbol,
-            LLVMFunctionType(LLVMVoidTypeInContext(LLVMGetModuleContext(module)), NULL, 0, false));
+    if (kernel)
+        return kernel;
+    kernel = LLVMAddFunction(
+        module, symbol,
+        LLVMFunctionType(LLVMVoidTypeInContext(LLVMGetModuleContext(module)), NULL, 0, false));
     /* The linker gives a symbol the strictest visibility that any object asks for. */
     LLVMSetVisibility(kernel, LLVMHiddenVisibility);
     return kernel;
 }
 
-/* What follows the model's name in the exported name of a runtime function, or NULL if it is not exported. */
-static const char *entry_name(const LibrarySource *source, const char *function) {
-    static const char common[] = "qas_entry_";
-    size_t length = strlen(common);
-    if (strncmp(function, common, length) != 0 &&
-        strncmp(function, source->path_bytes ? "qas_paths_" : "qas_plain_", length) != 0)
-        return NULL;
-    const char *entry = function + length;
-    if (strcmp(entry, "measure") == 0 || strcmp(entry, "sample") == 0)
-        return source->atom_count ? entry : NULL;
-    return strcmp(entry, "index") != 0 || source->label_count ? entry : NULL;
-}
-
-/* Defines what runtime/library.h declares. */
-static LLVMMemoryBufferRef entry_object(Arena *arena, const LibrarySource *source, Slot *slots,
-                                        size_t work_bytes) {
-    LLVMModuleRef module = module_new(source->name);
-    LLVMContextRef context = LLVMGetModuleContext(module);
-    LLVMTypeRef pointer = LLVMPointerTypeInContext(context, 0), size = LLVMInt64TypeInContext(context);
-    LLVMValueRef entries[2 * SLOT_COUNT], *next = entries;
-    for (int i = 0; i < SLOT_COUNT; i++) {
-        slots[i].block = slots[i].symbol ? add_block(module, slots, i) : NULL;
-        *next++ = slots[i].symbol ? declare_kernel(module, slots[i].symbol) : LLVMConstNull(pointer);
-        *next++ = slots[i].symbol ? slots[i].block : LLVMConstNull(pointer);
-    }
-    add_constant(module, "qas_entries", LLVMConstArray2(pointer, entries, COUNT_OF(entries)));
-    add_constant(module, "qas_work_bytes", LLVMConstInt(size, work_bytes, false));
-    add_constant(module, "qas_output_size", LLVMConstInt(size, source->output_size, false));
-    add_constant(module, "qas_atom_count", LLVMConstInt(size, source->atom_count, false));
-    add_constant(module, "qas_label_count", LLVMConstInt(size, source->label_count, false));
-    add_constant(module, "qas_labels",
-                 LLVMConstStringInContext2(context, source->labels.data, source->labels.size, false));
-    add_constant(module, "qas_field_count", LLVMConstInt(size, source->field_count, false));
-    add_constant(module, "qas_path_bytes", LLVMConstInt(size, source->path_bytes, false));
-    LLVMValueRef fields = LLVMConstStringInContext2(context, (const char *)source->fields,
-                                                    sizeof(FieldLayout) * source->field_count, true);
-    LLVMSetAlignment(add_constant(module, "qas_fields", fields), _Alignof(FieldLayout));
-    add_constant(module, "qas_description",
-                 LLVMConstStringInContext2(context, source->description, strlen(source->description), false));
-    module_add_runtime(module, "library");
-
-    for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
-         function = LLVMGetNextFunction(function)) {
-        size_t length = 0;
-        const char *entry = entry_name(source, LLVMGetValueName2(function, &length));
-        if (entry) {
-            const char *name = arena_format(arena, "%s_%s", source->name, entry);
-            LLVMSetValueName2(function, name, strlen(name));
+static void add_code_tables(LLVMModuleRef module, Slot *slots) {
+    static const char *const names[ENTRY_COUNT] = {
+#define X(tag, name) "qas_" #name "_code",
+        ENTRIES(X)
+#undef X
+    };
+    LLVMTypeRef pointer = LLVMPointerTypeInContext(LLVMGetModuleContext(module), 0);
+    for (int entry = 0; entry < ENTRY_COUNT; entry++) {
+        LLVMValueRef table[2 * CPU_COUNT], *next = table;
+        for (int i = entry * CPU_COUNT; i < (entry + 1) * CPU_COUNT; i++) {
+            slots[i].block = slots[i].symbol ? add_block(module, slots, i) : NULL;
+            *next++ = slots[i].symbol ? find_kernel(module, slots[i].symbol) : LLVMConstNull(pointer);
+            *next++ = slots[i].symbol ? slots[i].block : LLVMConstNull(pointer);
         }
-    }
-    return module_compile(module, &machines[CPU_BASELINE], LLVMCodeGenLevelDefault,
-                          arena_format(arena, "%s_", source->name));
-}
-
-static void plan_slots(Arena *arena, const LibrarySource *source, Slot *slots) {
-    for (int i = 0; i < SLOT_COUNT; i++) {
-        KernelSource kernel = source->kernels[i / ENTRY_COUNT][i % ENTRY_COUNT];
-        slots[i] = (Slot){.kernel = kernel, .fixed = source->fixed[i / ENTRY_COUNT][i % ENTRY_COUNT]};
-        for (int earlier = 0; earlier < i; earlier++)
-            if (slots[earlier].kernel.function == kernel.function &&
-                slots[earlier].kernel.machine == kernel.machine)
-                slots[i].symbol = slots[earlier].symbol;
-        slots[i].defines_kernel = kernel.function && !slots[i].symbol;
-        if (slots[i].defines_kernel)
-            slots[i].symbol =
-                arena_format(arena, "%s_%s_%s_%s", source->name, kernel.function->name,
-                             kernel.schedule == SCHEDULE_BATCH ? "batch" : "row", kernel.machine->name);
+        add_constant(module, names[entry], LLVMConstArray2(pointer, table, COUNT_OF(table)));
     }
 }
 
-/* The objects reach the linker as files in memory, so that nothing is left behind if it is interrupted. */
-static int object_file(LLVMMemoryBufferRef object) {
-    int file = memfd_create("object", 0);
-    size_t size = LLVMGetBufferSize(object);
-    if (file >= 0 && write(file, LLVMGetBufferStart(object), size) != (ssize_t)size) {
-        close(file);
-        return -1;
+/* Gives the exported functions the model's name, and returns those names. */
+static Strings name_exports(Linking *linking, LLVMModuleRef module) {
+    const LibrarySource *source = linking->source;
+    Arena *arena = &linking->arena;
+    Strings names = {0};
+    for (int i = 0; i < source->exports.count; i++) {
+        const char *entry = source->exports.items[i],
+                   *own = arena_format(arena, "qas_%s_%s", source->has_paths ? "paths" : "plain", entry),
+                   *name = VECTOR_PUSH(arena, &names, arena_format(arena, "%s_%s", source->name, entry));
+        LLVMSetValueName2(LLVMGetNamedFunction(module, own)
+                              ?: LLVMGetNamedFunction(module, arena_format(arena, "qas_entry_%s", entry)),
+                          name, strlen(name));
     }
-    return file;
+    return names;
 }
 
-static bool run_linker(Arena *arena, const char *name, const char *path, const LLVMMemoryBufferRef *objects,
-                       int count, Diagnostics *diagnostics) {
-    const char *options[] = {"ld",
-                             "-shared",
-                             "-z",
-                             "noexecstack",
-                             "-z",
-                             "relro",
-                             "--hash-style=gnu",
-                             "-soname",
-                             arena_format(arena, "lib%s.so", name),
-                             "-o",
-                             path};
-    const char **command = ARENA_ARRAY(arena, const char *, COUNT_OF(options) + count + 1);
-    memcpy((void *)command, (const void *)options, sizeof options);
-    int files[SLOT_COUNT + 1], error = 0, status = 0;
-    for (int i = 0; i < count; i++) {
-        files[i] = object_file(objects[i]);
-        error = files[i] < 0 ? errno : error;
-        command[COUNT_OF(options) + i] = arena_format(arena, "/proc/self/fd/%d", files[i]);
+/* Defines what runtime/library.h declares, and compiles the module. */
+static LLVMMemoryBufferRef finish_with_entries(Linking *linking, LLVMModuleRef module, Emission emission) {
+    const LibrarySource *source = linking->source;
+    const Machine *machine = source->variants.oldest;
+    total_needs(linking);
+    add_code_tables(module, linking->slots);
+    add_size(module, "qas_work_bytes", linking->needs.work_bytes);
+    add_size(module, "qas_check_bytes", linking->needs.check_bytes);
+    for (int i = 0; i < source->constants.count; i++) {
+        LibraryConstant constant = source->constants.items[i];
+        if (constant.bytes.data)
+            add_bytes(module, constant.name, constant.bytes, _Alignof(double));
+        else
+            add_size(module, constant.name, constant.size);
     }
-    pid_t linker = 0;
-    if (!error)
-        error = posix_spawnp(&linker, command[0], NULL, NULL, (char *const *)command, environ);
-    if (!error && waitpid(linker, &status, 0) < 0)
-        error = errno;
-    for (int i = 0; i < count; i++)
-        if (files[i] >= 0)
-            close(files[i]);
-    if (error)
-        diagnostic_error(diagnostics, (Span){0}, "cannot run the linker `ld`: %s", strerror(error))->help =
-            "it is in the package binutils";
-    else if (status)
-        diagnostic_error(diagnostics, (Span){0}, "the linker could not write lib%s.so", name);
-    return !error && !status;
+    module_add_runtime(module, machine, "library");
+    if (machine->system->is_freestanding)
+        module_add_runtime(module, machine, "freestanding");
+    return module_compile(module, machine, LLVMCodeGenLevelDefault, name_exports(linking, module), emission);
 }
 
-bool library_link(const LibrarySource *source, const char *path, size_t *work_bytes,
-                  Diagnostics *diagnostics) {
-    Arena arena = {0};
-    Slot slots[SLOT_COUNT];
-    plan_slots(&arena, source, slots);
-    LLVMMemoryBufferRef objects[SLOT_COUNT + 1] = {0};
-    size_t needs[SLOT_COUNT] = {0};
+static int compile_as_one(Linking *linking, LLVMMemoryBufferRef *objects) {
+    LibraryForm form = linking->source->form;
+    LLVMModuleRef module = module_new(linking->source->name, linking->source->variants.oldest);
+    for (Slot *slot = linking->slots; slot < linking->slots + SLOT_COUNT; slot++)
+        if (slot->defines_kernel)
+            slot->work_bytes = module_add_kernel(module, slot->kernel, slot->symbol);
+    objects[0] = finish_with_entries(linking, module,
+                                     form == FORM_LLVM       ? EMIT_LLVM
+                                     : form == FORM_ASSEMBLY ? EMIT_ASSEMBLY
+                                                             : EMIT_OBJECT);
+    return 1;
+}
+
+static int compile_apart(Linking *linking, LLVMMemoryBufferRef *objects) {
+    Slot *slots = linking->slots;
 #pragma omp parallel for schedule(dynamic)
     for (int i = SLOT_COUNT - 1; i >= 0; i--)
         if (slots[i].defines_kernel)
-            objects[i] = kernel_object(slots[i].kernel, slots[i].symbol, &needs[i]);
-
+            objects[i] = kernel_object(slots[i].kernel, slots[i].symbol, &slots[i].work_bytes);
     int count = 0;
-    *work_bytes = 0;
-    for (int i = 0; i < SLOT_COUNT; i++) {
-        *work_bytes = MAX(*work_bytes, needs[i]);
-        if (objects[i])
+    for (int i = 0; i < SLOT_COUNT; i++)
+        if (slots[i].defines_kernel)
             objects[count++] = objects[i];
-    }
-    *work_bytes += source->path_bytes;
-    *work_bytes += source->atom_count ? SAMPLE_BYTES(source->atom_count, source->output_size) : 0;
-    objects[count++] = entry_object(&arena, source, slots, *work_bytes);
-    bool is_linked = run_linker(&arena, source->name, path, objects, count, diagnostics);
+    objects[count] = finish_with_entries(
+        linking, module_new(linking->source->name, linking->source->variants.oldest), EMIT_OBJECT);
+    return count + 1;
+}
+
+bool library_link(const LibrarySource *source, const char *path, LibraryNeeds *needs,
+                  Diagnostics *diagnostics) {
+    Linking linking = {.source = source};
+    plan_slots(&linking);
+    LLVMMemoryBufferRef objects[SLOT_COUNT + 1] = {0};
+    Bytes contents[SLOT_COUNT + 1];
+    /* The stand-ins for libc are local, so they serve only the object that they are in. */
+    bool is_one = source->form > FORM_STATIC || source->variants.oldest->system->is_freestanding;
+    int count = (is_one ? compile_as_one : compile_apart)(&linking, objects);
+    for (int i = 0; i < count; i++)
+        contents[i] = (Bytes){LLVMGetBufferStart(objects[i]), LLVMGetBufferSize(objects[i])};
+    bool is_written = objects_write(source, contents, count, path, diagnostics);
     for (int i = 0; i < count; i++)
         LLVMDisposeMemoryBuffer(objects[i]);
-    arena_free(&arena);
-    return is_linked;
+    *needs = linking.needs;
+    arena_free(&linking.arena);
+    return is_written;
 }

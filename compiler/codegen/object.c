@@ -12,14 +12,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TRIPLE "x86_64-pc-linux-gnu"
-
-const Machine machines[CPU_COUNT] = {
-    [CPU_BASELINE] = {"baseline", "x86-64", 16, 16, false},
-    [CPU_AVX2] = {"avx2", "x86-64-v3", 32, 16, true},
-    [CPU_AVX512] = {"avx512", "x86-64-v4", 64, 32, true},
-};
-
 /* The emitter has already blocked, unrolled and vectorised, so LLVM only tidies. */
 static const char passes[] =
     "function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,adce),globaldce";
@@ -35,67 +27,123 @@ void llvm_expect_success(LLVMErrorRef error) {
     expect_success(error != NULL, error ? LLVMGetErrorMessage(error) : "");
 }
 
+#define INITIALISE(backend)                                                                                  \
+    LLVMInitialize##backend##TargetInfo();                                                                   \
+    LLVMInitialize##backend##Target();                                                                       \
+    LLVMInitialize##backend##TargetMC();                                                                     \
+    LLVMInitialize##backend##AsmPrinter();                                                                   \
+    LLVMInitialize##backend##AsmParser()
+
 static void initialise_llvm(void) {
-    LLVMInitializeX86TargetInfo();
-    LLVMInitializeX86Target();
-    LLVMInitializeX86TargetMC();
-    LLVMInitializeX86AsmPrinter();
-    LLVMInitializeX86AsmParser();
+    INITIALISE(X86);
+    INITIALISE(AArch64);
+    INITIALISE(ARM);
 }
 
 static LLVMTargetMachineRef target_machine_new(const Machine *machine, LLVMCodeGenOptLevel level) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, initialise_llvm);
     LLVMTargetRef target = NULL;
-    char *message = NULL;
-    bool has_failed = LLVMGetTargetFromTriple(TRIPLE, &target, &message);
+    char *message = NULL, *triple = LLVMNormalizeTargetTriple(machine->system->triple);
+    bool has_failed = LLVMGetTargetFromTriple(triple, &target, &message);
     expect_success(has_failed, message);
-    return LLVMCreateTargetMachine(target, TRIPLE, machine->llvm_cpu, "", level, LLVMRelocPIC,
-                                   LLVMCodeModelSmall);
+    LLVMTargetMachineRef made = LLVMCreateTargetMachine(
+        target, triple, machine->llvm_cpu, machine->llvm_features, level,
+        machine->system->is_freestanding ? LLVMRelocStatic : LLVMRelocPIC, LLVMCodeModelSmall);
+    LLVMDisposeMessage(triple);
+    return made;
 }
 
-LLVMModuleRef module_new(const char *name) {
+LLVMModuleRef module_new(const char *name, const Machine *machine) {
     LLVMModuleRef module = LLVMModuleCreateWithNameInContext(name, LLVMContextCreate());
-    LLVMTargetMachineRef target = target_machine_new(&machines[CPU_BASELINE], LLVMCodeGenLevelNone);
+    LLVMTargetMachineRef target = target_machine_new(machine, LLVMCodeGenLevelNone);
     LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(target);
-    LLVMSetTarget(module, TRIPLE);
+    char *triple = LLVMGetTargetMachineTriple(target);
+    LLVMSetTarget(module, triple);
     LLVMSetModuleDataLayout(module, layout);
+    LLVMDisposeMessage(triple);
     LLVMDisposeTargetData(layout);
     LLVMDisposeTargetMachine(target);
     return module;
 }
 
-void module_add_runtime(LLVMModuleRef module, const char *name) {
+LLVMTypeRef module_size_type(LLVMModuleRef module) {
+    return LLVMIntPtrTypeInContext(LLVMGetModuleContext(module), LLVMGetModuleDataLayout(module));
+}
+
+static void set_attribute(LLVMValueRef function, const char *name, const char *value) {
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+    LLVMAddAttributeAtIndex(
+        function, LLVMAttributeFunctionIndex,
+        LLVMCreateStringAttribute(context, name, (unsigned)strlen(name), value, (unsigned)strlen(value)));
+}
+
+static void set_machine(LLVMValueRef function, const Machine *machine) {
+    set_attribute(function, "target-cpu", machine->llvm_cpu);
+    set_attribute(function, "target-features", machine->llvm_features);
+    set_attribute(function, "use-soft-float", "false");
+}
+
+void module_add_runtime(LLVMModuleRef module, const Machine *machine, const char *name) {
     Arena arena = {0};
-    const EmbeddedFile *file = embedded_find(arena_format(&arena, "runtime/%s.bc", name));
+    const EmbeddedFile *file =
+        embedded_find(arena_format(&arena, "runtime/%s/%s.bc", machine->system->architecture, name));
     arena_free(&arena);
     LLVMMemoryBufferRef bitcode =
         LLVMCreateMemoryBufferWithMemoryRange(file->bytes, file->size, file->name, false);
     LLVMModuleRef runtime = NULL;
     expect_success(LLVMParseBitcodeInContext2(LLVMGetModuleContext(module), bitcode, &runtime), file->name);
     LLVMDisposeMemoryBuffer(bitcode);
-    LLVMSetTarget(runtime, TRIPLE);
+    LLVMSetTarget(runtime, LLVMGetTarget(module));
+    /* One bitcode serves every Cortex-M. */
+    for (LLVMValueRef function = LLVMGetFirstFunction(runtime); function && machine->system->is_freestanding;
+         function = LLVMGetNextFunction(function))
+        if (!LLVMIsDeclaration(function))
+            set_machine(function, machine);
     expect_success(LLVMLinkModules2(module, runtime), file->name);
 }
 
-static bool name_starts_with(LLVMValueRef global, const char *prefix) {
+static const char *name_of(LLVMValueRef global) {
     size_t length = 0;
-    return strncmp(LLVMGetValueName2(global, &length), prefix, strlen(prefix)) == 0;
+    return LLVMGetValueName2(global, &length);
 }
 
-static void hide_unless_exported(LLVMValueRef global, const char *exported_prefix) {
-    if (!LLVMIsDeclaration(global) && LLVMGetLinkage(global) == LLVMExternalLinkage &&
-        !(LLVMIsAFunction(global) && name_starts_with(global, exported_prefix)))
+/* In firmware each also gets a section of its own, which the linker can drop if nothing uses it. */
+static void place_definition(LLVMValueRef global, const Machine *machine, Strings exported) {
+    if (LLVMIsDeclaration(global) || LLVMGetLinkage(global) == LLVMAppendingLinkage)
+        return;
+    if (LLVMGetLinkage(global) == LLVMExternalLinkage && strings_find(exported, name_of(global)) < 0)
         LLVMSetLinkage(global, LLVMInternalLinkage);
+    if (machine->system->is_freestanding) {
+        Arena arena = {0};
+        LLVMSetSection(global, arena_format(&arena, LLVMIsAFunction(global) ? ".text.%s" : ".rodata.%s",
+                                            name_of(global)));
+        arena_free(&arena);
+    }
+}
+
+static LLVMMemoryBufferRef emit_module(LLVMModuleRef module, LLVMTargetMachineRef target, Emission emission) {
+    LLVMMemoryBufferRef output = NULL;
+    char *text = NULL;
+    if (emission == EMIT_LLVM) {
+        text = LLVMPrintModuleToString(module);
+        output = LLVMCreateMemoryBufferWithMemoryRangeCopy(text, strlen(text), "");
+    } else {
+        bool has_failed = LLVMTargetMachineEmitToMemoryBuffer(
+            target, module, emission == EMIT_ASSEMBLY ? LLVMAssemblyFile : LLVMObjectFile, &text, &output);
+        expect_success(has_failed, text);
+    }
+    LLVMDisposeMessage(text);
+    return output;
 }
 
 LLVMMemoryBufferRef module_compile(LLVMModuleRef module, const Machine *machine, LLVMCodeGenOptLevel level,
-                                   const char *exported_prefix) {
+                                   Strings exported, Emission emission) {
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
          function = LLVMGetNextFunction(function))
-        hide_unless_exported(function, exported_prefix);
+        place_definition(function, machine, exported);
     for (LLVMValueRef global = LLVMGetFirstGlobal(module); global; global = LLVMGetNextGlobal(global))
-        hide_unless_exported(global, exported_prefix);
+        place_definition(global, machine, exported);
     char *message = NULL;
     bool is_broken = LLVMVerifyModule(module, LLVMReturnStatusAction, &message);
     expect_success(is_broken, message);
@@ -107,31 +155,35 @@ LLVMMemoryBufferRef module_compile(LLVMModuleRef module, const Machine *machine,
     LLVMDisposePassBuilderOptions(options);
     if (getenv("QAS_DUMP_LLVM"))
         LLVMDumpModule(module);
-    LLVMMemoryBufferRef object = NULL;
-    bool has_failed = LLVMTargetMachineEmitToMemoryBuffer(target, module, LLVMObjectFile, &message, &object);
-    expect_success(has_failed, message);
+    LLVMMemoryBufferRef output = emit_module(module, target, emission);
 
     LLVMContextRef context = LLVMGetModuleContext(module);
     LLVMDisposeTargetMachine(target);
     LLVMDisposeModule(module);
     LLVMContextDispose(context);
-    return object;
+    return output;
 }
 
 static LLVMValueRef missing_primitive(LLVMModuleRef module) {
     LLVMValueRef function = LLVMGetFirstFunction(module);
-    while (function && !(LLVMIsDeclaration(function) && name_starts_with(function, PRIMITIVE_PREFIX)))
+    while (function && !(LLVMIsDeclaration(function) &&
+                         strncmp(name_of(function), PRIMITIVE_PREFIX, strlen(PRIMITIVE_PREFIX)) == 0))
         function = LLVMGetNextFunction(function);
     return function;
 }
 
-LLVMMemoryBufferRef kernel_object(KernelSource source, const char *symbol, size_t *work_bytes) {
-    LLVMModuleRef module = module_new(symbol);
-    *work_bytes = emit_kernel(module, symbol, source);
-    size_t length = 0;
+size_t module_add_kernel(LLVMModuleRef module, KernelSource source, const char *symbol) {
+    size_t work_bytes = emit_kernel(module, symbol, source);
+    set_machine(LLVMGetNamedFunction(module, symbol), source.machine);
     for (LLVMValueRef missing = missing_primitive(module); missing; missing = missing_primitive(module))
-        module_add_runtime(module, LLVMGetValueName2(missing, &length) + strlen("qas_"));
+        module_add_runtime(module, source.machine, name_of(missing) + strlen("qas_"));
+    return work_bytes;
+}
+
+LLVMMemoryBufferRef kernel_object(KernelSource source, const char *symbol, size_t *work_bytes) {
+    LLVMModuleRef module = module_new(symbol, source.machine);
+    *work_bytes = module_add_kernel(module, source, symbol);
     return module_compile(module, source.machine,
                           source.schedule == SCHEDULE_SCALAR ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault,
-                          symbol);
+                          (Strings){&symbol, 1, 0}, EMIT_OBJECT);
 }

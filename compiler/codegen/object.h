@@ -8,14 +8,20 @@
 #include <llvm-c/Error.h>
 #include <llvm-c/TargetMachine.h>
 
+typedef enum Emission { EMIT_OBJECT, EMIT_ASSEMBLY, EMIT_LLVM } Emission;
+
 /* In a context of its own, so that modules can be compiled on different threads. */
-LLVMModuleRef module_new(const char *name);
+LLVMModuleRef module_new(const char *name, const Machine *machine);
+LLVMTypeRef module_size_type(LLVMModuleRef module);
 /* Links in `runtime/NAME.c`. */
-void module_add_runtime(LLVMModuleRef module, const char *name);
-/* Hides every definition whose name does not start with `exported_prefix`, compiles the module, and
- * disposes of it and its context. The caller owns the result. */
+void module_add_runtime(LLVMModuleRef module, const Machine *machine, const char *name);
+/* With the runtime's functions that it calls. Returns the scratch that it needs. Kernels for different
+ * processors of one system may share a module. */
+size_t module_add_kernel(LLVMModuleRef module, KernelSource source, const char *symbol);
+/* Hides every definition that is not exported, compiles the module, and disposes of it and its context. The
+ * caller owns the result. */
 LLVMMemoryBufferRef module_compile(LLVMModuleRef module, const Machine *machine, LLVMCodeGenOptLevel level,
-                                   const char *exported_prefix);
+                                   Strings exported, Emission emission);
 
 /* An object that defines one kernel. */
 LLVMMemoryBufferRef kernel_object(KernelSource source, const char *symbol, size_t *work_bytes);

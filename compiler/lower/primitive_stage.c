@@ -113,6 +113,11 @@ static Value pullback(const PrimitiveCall *call) {
     return value_of_node(ev, gradients.items[0], class);
 }
 
+static Value for_descent(const PrimitiveCall *call) {
+    call->builder->function->is_for_descent = true;
+    return call->arguments[0];
+}
+
 static Value switch_case(Evaluator *ev, int number, void *argument) {
     const PrimitiveCall *call = argument;
     return call_value(ev, call->arguments[2], arguments_given(ev, VALUES(value_int(number)), call->span));
@@ -129,7 +134,7 @@ static Value call_extern(const PrimitiveCall *call) {
     Evaluator *ev = call->ev;
     Span span = call->span;
     const char *name = value_to_text(ev, call->arguments[NAME], "`name`", span);
-    if (!embedded_find(arena_format(ev->arena, "runtime/primitive_%s.bc", name)))
+    if (!embedded_find(arena_format(ev->arena, "runtime/x86_64/primitive_%s.bc", name)))
         FAIL(ev, span, "the runtime has no function `%s`", name);
     Values tables = value_to_items(ev, call->arguments[TABLES], "`tables`", span);
     Nodes operands = nodes_new(ev->arena, NULL, 1 + tables.count);
@@ -184,6 +189,7 @@ const PrimitiveEntry stage_primitives[] = {
     {"param", param, 4, 0},
     {"state", state, 4, 0},
     {"pullback", pullback, 3, 0},
+    {"for_descent", for_descent, 1, 0},
     {"switch", switch_on, 3, 0},
     {"extern", call_extern, 6, 0},
     {"discarding", discarding, 1, 0},

@@ -5,9 +5,8 @@ void *block_allocate(Arena *arena, size_t bytes) {
     return memory + (-(uintptr_t)memory % BLOCK_ALIGNMENT);
 }
 
-/* Processors without AVX2 are rare enough that one schedule, and a quicker build, serves them better. */
 Schedule batch_schedule(Cpu cpu) {
-    return cpu == CPU_BASELINE ? SCHEDULE_ROW : SCHEDULE_BATCH;
+    return machines[cpu].batches ? SCHEDULE_BATCH : SCHEDULE_ROW;
 }
 
 Specialised model_specialise(Model *model, const IrFunction *function, Schedule schedule) {

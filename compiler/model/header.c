@@ -1,7 +1,10 @@
-/* The C header of a generated library. */
-#include "model/model.h"
+/* The C header of a generated library, which is also the model's manual. */
+#include "model/entries.h"
+#include "model/errors.h"
+#include "support/writer.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 
 /* Text from the user's files must neither end the comment, nor open another, nor splice lines or form a
@@ -48,12 +51,71 @@ static void write_positions(Model *model, SideKind kind, char array, FILE *strea
     }
 }
 
-static void write_manual(Model *model, const char *name, FILE *stream) {
+/* A paragraph of the manual, whose later lines are indented by `hanging` more. */
+static void write_wrapped(Model *model, int indent, int hanging, const char *text, FILE *stream) {
+    enum { LINE_WIDTH = 107 };
+    for (text = commented(&model->arena, text); *text; indent += hanging, hanging = 0) {
+        size_t length = strcspn(text, " "), room = (size_t)(LINE_WIDTH - indent);
+        for (size_t end = length; end <= room && end <= strlen(text); end++)
+            length = text[end] == ' ' || !text[end] ? end : length;
+        fprintf(stream, " * %*s%.*s\n", indent, "", (int)length, text);
+        text += length + strspn(text + length, " ");
+    }
+}
+
+static const char *text_at(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key)) ?: "";
+}
+
+static void write_guarantee(Model *model, const json_t *description, FILE *stream) {
+    Arena *arena = &model->arena;
+    const json_t *item = NULL;
+    size_t i = 0;
+    fputs(" *\n * The guarantee, which says that a good model of this kind exists, not that fitting found "
+          "it:\n",
+          stream);
+    json_array_foreach(json_object_get(description, "guarantees"), i, item) {
+        write_wrapped(model, 2, 2,
+                      arena_format(arena, "%s: %s", text_at(item, "field"), text_at(item, "result")), stream);
+        write_wrapped(model, 4, 2, text_at(item, "promise"), stream);
+        write_wrapped(model, 4, 2, arena_format(arena, "rate: %s", text_at(item, "rate")), stream);
+    }
+    fputs(" *\n * It assumes:\n", stream);
+    json_array_foreach(json_object_get(description, "assumptions"), i, item) {
+        write_wrapped(model, 2, 2, arena_format(arena, "- %s", json_string_value(item) ?: ""), stream);
+    }
+}
+
+static void write_errors(Model *model, const json_t *description, FILE *stream) {
+    const json_t *errors = json_object_get(description, "held_out");
+    Writer writer;
+    errors_print(errors, json_object_get(description, "trivial"), writer_begin(&writer));
     fprintf(stream,
-            "/* %s: a model compiled by qas " QAS_VERSION ". Link with -l%s.\n *\n * An input row x:\n", name,
-            name);
+            " *\n * The distance to the truth, measured on %" JSON_INTEGER_FORMAT
+            " held-out rows. \"trivial\" is the mean for a constant prediction.\n",
+            json_integer_value(json_object_get(errors, "rows")));
+    char *lines = writer_finish(&writer, &model->arena);
+    for (const char *line = strsep(&lines, "\n"); lines; line = strsep(&lines, "\n"))
+        fprintf(stream, " *   %s\n", commented(&model->arena, line));
+    fprintf(
+        stream,
+        " * Between functions and between processors, predictions should agree within %.2g, ties aside.\n",
+        json_number_value(json_object_get(description, "tolerance")));
+}
+
+static void write_manual(Model *model, const LibrarySource *library, FILE *stream) {
+    Strings processors = {0};
+    for (Cpu cpu = 0; cpu < CPU_COUNT; cpu++)
+        if (library->variants.by_level[cpu])
+            VECTOR_PUSH(&model->arena, &processors, library->variants.by_level[cpu]->name);
+    fprintf(stream, "/* %s: a model compiled by qas " QAS_VERSION " for %s, with code for %s.\n",
+            library->name, library->variants.oldest->system->triple,
+            strings_list(&model->arena, processors, "and"));
+    if (library->form <= FORM_STATIC)
+        fprintf(stream, " * Link with -l%s.\n", library->name);
+    fputs(" *\n * An input row x:\n", stream);
     write_positions(model, SIDE_SOURCE, 'x', stream);
-    if (model_side(model, SIDE_SOURCE)->id_column)
+    if (library->has_paths)
         fputs(" *\n * The fields follow each other in that order, and the rows lie end to end. `lengths` has "
               "the number of points\n"
               " * for each row and path, from 1 to 4194303, and a path's times must not decrease. INPUT_SIZE "
@@ -61,16 +123,15 @@ static void write_manual(Model *model, const char *name, FILE *stream) {
               stream);
     fputs(" *\n * An output row y:\n", stream);
     write_positions(model, SIDE_TARGET, 'y', stream);
-    const json_t *errors = json_object_get(model->fitting, "held_out");
-    if (json_is_number(json_object_get(errors, "mean")))
-        fprintf(
-            stream,
-            " *\n * On held-out rows, the distance to the truth had mean %.4g and 99th percentile %.4g.\n",
-            json_number_value(json_object_get(errors, "mean")),
-            json_number_value(json_object_get(errors, "p99")));
+    json_t *description = model_describe(model);
+    write_errors(model, description, stream);
+    write_guarantee(model, description, stream);
+    json_decref(description);
     fputs(" *\n * With status 0, y lies in the target space; with any other, it is NaN. The functions "
           "allocate nothing,\n"
-          " * and may be called from any number of threads, each with a work area of its own. */\n",
+          " * and may be called from any number of threads, each with a work area of its own. What a call "
+          "writes "
+          "must\n * not overlap its other arguments. */\n",
           stream);
 }
 
@@ -81,61 +142,87 @@ static void write_template(const char *template, const LibrarySource *library, c
         if (*template == '@' || *template == '$')
             fputs(*template == '@' ? library->name : capitals, stream);
         else if (*template == '~')
-            fputs(library->path_bytes ? "const size_t *lengths, " : "", stream);
+            fputs(library->has_paths ? "const size_t *lengths, " : "", stream);
         else
             fputc(*template, stream);
     }
 }
 
-static const char declarations[] =
-    "\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n"
-    "/* The scratch that this library needs; compare it with $_WORK_BYTES if the library may have been "
-    "replaced. */\n"
-    "size_t @_work_bytes(void);\n\n"
-    "/* One row. Returns a status. x, y and work must not overlap. */\n"
-    "int @_predict(const double *x, ~double *y, void *work);\n\n"
-    "/* Contiguous rows. Each gets a status in row_status, unless that is NULL, and a row that fails does "
-    "not affect\n"
-    " * the others. Returns the first failure. */\n"
-    "int @_predict_batch(size_t rows, const double *x, ~double *y, int *row_status, void *work);\n\n"
-    "/* Both return static text. The description is JSON: sizes, layouts, names, and measured errors. */\n"
-    "const char *@_status_message(int status);\n"
-    "const char *@_describe(void);\n\n";
+/* Each is written if the library exports that function. */
+static const struct {
+    const char *function, *template;
+} declarations[] = {
+    {"check",
+     "/* Call it once, with $_MODEL_HASH. Gives $_MISMATCH if the library holds another model than this\n"
+     " * header describes, and $_BAD_CPU if it cannot run here. Unless $_CHECK_STACK_BYTES is 0, it\n"
+     " * also calls @_replay, with that much of the stack as scratch. */\n"
+     "int @_check(uint64_t model_hash);"},
+    {"replay",
+     "/* Predicts a stored row, and gives $_MISMATCH unless the result is the one that qas got. */\n"
+     "int @_replay(void *work);"},
+    {"work_bytes",
+     "/* The scratch that this library needs. If it may be replaced without recompiling its caller, "
+     "allocate this. */\n"
+     "size_t @_work_bytes(void);"},
+    {"predict", "/* One row. Returns a status. */\n"
+                "int @_predict(const double *x, ~double *y, void *work);"},
+    {"predict_batch",
+     "/* Contiguous rows. Each gets a status in row_status, unless that is NULL, and a row that fails does "
+     "not affect\n"
+     " * the others. Returns the first failure. */\n"
+     "int @_predict_batch(size_t rows, const double *x, ~double *y, int *row_status, void *work);"},
+    {"jacobian",
+     "/* dy_dx[i * $_INPUT_SIZE + j] is the derivative of y[i] in x[j], for the $_OUTPUT_SIZE outputs.\n"
+     " * It is 0 where either is a label, and $_OVERFLOW means that it is not finite. */\n"
+     "int @_jacobian(const double *x, double *dy_dx, void *work);"},
+    {"distance", "/* The distance between two output rows, in which the errors above are measured. */\n"
+                 "int @_distance(const double *y1, const double *y2, double *distance, void *work);"},
+    {"measure", "/* The predicted distribution: $_ATOMS weights that sum to 1, and as many output rows. */\n"
+                "int @_measure(const double *x, ~double *weights, double *atoms, void *work);"},
+    {"sample", "/* One draw from it, for a uniform random number in [0, 1]. */\n"
+               "int @_sample(const double *x, ~double uniform, double *y, void *work);"},
+    {"index", "/* The index of a label in a field, or $_OFF_SPACE if the field has no such label. */\n"
+              "int @_index(const char *field, const char *label);"},
+    {"status_message", "/* A status in words, as static text. */\n"
+                       "const char *@_status_message(int status);"},
+    {"describe", "/* Static JSON: sizes, layouts, names, and measured errors. */\n"
+                 "const char *@_describe(void);"},
+};
 
-static const char measure_declarations[] =
-    "/* The predicted distribution: $_ATOMS weights that sum to 1, and as many output rows. */\n"
-    "int @_measure(const double *x, ~double *weights, double *atoms, void *work);\n\n"
-    "/* One draw from it, for a uniform random number in [0, 1]. */\n"
-    "int @_sample(const double *x, ~double uniform, double *y, void *work);\n\n";
-
-static const char label_declarations[] =
-    "/* The index of a label in a field, or $_OFF_SPACE if the field has no such label. */\n"
-    "int @_index(const char *field, const char *label);\n\n";
-
-void model_write_header(Model *model, const LibrarySource *library, size_t work_bytes, FILE *stream) {
-    const char *name = library->name;
-    char *capitals = arena_string(&model->arena, name);
-    for (char *letter = capitals; *letter; letter++)
-        *letter = (char)toupper((unsigned char)*letter);
-    write_manual(model, name, stream);
-    write_template("#ifndef QAS_MODEL_$_H\n#define QAS_MODEL_$_H\n\n#include <stddef.h>\n\n", library,
-                   capitals, stream);
+static void write_constants(Model *model, const char *capitals, LibraryNeeds needs, FILE *stream) {
     fprintf(stream, "#define %s_INPUT_SIZE %d\n", capitals, side_fixed_width(model_side(model, SIDE_SOURCE)));
     fprintf(stream, "#define %s_OUTPUT_SIZE %d\n", capitals, model_side(model, SIDE_TARGET)->width);
-    if (library->atom_count)
-        fprintf(stream, "#define %s_ATOMS %zu\n", capitals, library->atom_count);
+    if (model->trace->weights)
+        fprintf(stream, "#define %s_ATOMS %d\n", capitals, model->trace->weights->type.sizes[0]);
+    fprintf(stream, "#define %s_MODEL_HASH UINT64_C(0x%016" PRIx64 ")\n", capitals, model_hash(model));
+    fprintf(stream, "#define %s_CHECK_STACK_BYTES %zu\n", capitals, needs.check_bytes);
     fprintf(stream,
             "/* Scratch for any call and any number of rows, at any alignment. */\n#define %s_WORK_BYTES "
             "%zu\n\nenum {\n",
-            capitals, work_bytes);
+            capitals, needs.work_bytes);
 #define X(tag, number, message)                                                                              \
     fprintf(stream, "    %s_%s = %d%s /* %s */\n", capitals, #tag, number,                                   \
             (number) == STATUS_MISMATCH ? "" : ",", message);
     STATUSES(X)
 #undef X
     fputs("};\n", stream);
-    write_template(declarations, library, capitals, stream);
-    write_template(library->atom_count ? measure_declarations : "", library, capitals, stream);
-    write_template(library->label_count ? label_declarations : "", library, capitals, stream);
+}
+
+void library_write_header(Model *model, const LibrarySource *library, LibraryNeeds needs, FILE *stream) {
+    char *capitals = arena_string(&model->arena, library->name);
+    for (char *letter = capitals; *letter; letter++)
+        *letter = (char)toupper((unsigned char)*letter);
+    write_manual(model, library, stream);
+    write_template(
+        "#ifndef QAS_MODEL_$_H\n#define QAS_MODEL_$_H\n\n#include <stddef.h>\n#include <stdint.h>\n\n",
+        library, capitals, stream);
+    write_constants(model, capitals, needs, stream);
+    fputs("\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n", stream);
+    for (int i = 0; i < COUNT_OF(declarations); i++) {
+        if (strings_find(library->exports, declarations[i].function) >= 0) {
+            write_template(declarations[i].template, library, capitals, stream);
+            fputs("\n\n", stream);
+        }
+    }
     fputs("#ifdef __cplusplus\n}\n#endif\n\n#endif\n", stream);
 }

@@ -1,8 +1,7 @@
-/* `qas build`: the shared object and its header, which replace the old pair together or not at all. */
+/* `qas build`: the library and its header, which replace the old pair together or not at all. */
 #include "data/output.h"
-#include "model/compiled.h"
-#include "model/json.h"
-#include "support/writer.h"
+#include "model/build.h"
+#include "model/entries.h"
 
 #include <errno.h>
 #include <string.h>
@@ -21,11 +20,11 @@ static const char standard_names[] = " aio alloca anl assert atomic c complex cp
                                      "termios tgmath threads time uchar ucontext"
                                      " ulimit unistd util utime utmp utmpx values wait wchar wctype wordexp ";
 
-static const char *library_name(const Model *model, LibraryOptions options) {
+static const char *library_name(const Model *model, BuildOptions options) {
     return options.name ? options.name : model->declaration->name;
 }
 
-static bool name_is_usable(Model *model, LibraryOptions options) {
+static bool name_is_usable(Model *model, BuildOptions options) {
     static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
     const char *name = library_name(model, options), *objection = NULL;
     if (!strspn(name, letters) || name[strspn(name, arena_format(&model->arena, "%s0123456789_", letters))])
@@ -41,88 +40,45 @@ static bool name_is_usable(Model *model, LibraryOptions options) {
     return !objection;
 }
 
-static bool is_wanted(LibraryOptions options, Cpu cpu) {
-    return !options.cpu || strcmp(options.cpu, machines[cpu].name) == 0 ||
-           (strcmp(options.cpu, "native") == 0 && cpu == cpu_detect());
-}
+static const struct {
+    const char *emitted, *prefix, *extension;
+} forms[] = {
+    [FORM_SHARED] = {NULL, "lib", "so"}, [FORM_STATIC] = {NULL, "lib", "a"}, [FORM_OBJECT] = {"obj", "", "o"},
+    [FORM_ASSEMBLY] = {"asm", "", "s"},  [FORM_LLVM] = {"llvm", "", "ll"},
+};
 
-bool library_knows_cpu(const char *name) {
-    bool is_known = false;
-    for (Cpu cpu = 0; cpu < CPU_COUNT; cpu++)
-        is_known |= is_wanted((LibraryOptions){.cpu = name}, cpu);
-    return is_known;
-}
-
-bool model_can_build(Model *model, LibraryOptions options) {
-    if (!library_knows_cpu(options.cpu)) {
-        diagnostic_error(model->diagnostics, (Span){0}, "unknown processor `%s`", options.cpu);
-        return false;
+/* Returns what is wrong, or NULL. */
+static const char *choose_output(Arena *arena, BuildOptions options, LibrarySource *source) {
+    const char *objection = variants_choose(&source->variants, options.target, options.cpu, arena);
+    if (objection)
+        return objection;
+    if (!options.emit) {
+        bool is_static = options.is_static || source->variants.oldest->system->is_freestanding;
+        source->form = is_static ? FORM_STATIC : FORM_SHARED;
+        return NULL;
     }
-    return name_is_usable(model, options);
+    if (options.is_static)
+        return "give only one of --static and --emit";
+    for (source->form = FORM_OBJECT; source->form <= FORM_LLVM; source->form++)
+        if (strcmp(options.emit, forms[source->form].emitted) == 0)
+            return NULL;
+    return arena_format(arena, "--emit must be `llvm`, `asm` or `obj`, not `%s`", options.emit);
 }
 
-static void list_labels(Model *model, LibrarySource *source) {
-    Writer writer;
-    FILE *stream = writer_begin(&writer);
-    for (SideKind kind = 0; kind < SIDE_COUNT; kind++) {
-        const Side *side = model_side(model, kind);
-        for (int f = 0; f < side->count; f++) {
-            Strings labels = side->fields[f].labels.names.strings;
-            for (int i = 0; i < labels.count; i++, source->label_count++)
-                fprintf(stream, "%s%c%s%c", side->fields[f].columns.name, '\0', labels.items[i], '\0');
-        }
-    }
-    source->labels.data = writer_finish(&writer, &model->arena);
-    source->labels.size = writer.length;
+const char *library_objection(Arena *arena, BuildOptions options) {
+    return choose_output(arena, options, &(LibrarySource){0});
 }
 
-static void list_fields(Model *model, LibrarySource *source) {
-    const Side *side = model_side(model, SIDE_SOURCE);
-    FieldLayout *fields = ARENA_ARRAY(&model->arena, FieldLayout, side->count);
-    for (int f = 0; f < side->count; f++)
-        fields[f] = (FieldLayout){(size_t)side->fields[f].columns.width, side->fields[f].is_path};
-    source->fields = fields;
-    source->field_count = (size_t)side->count;
-    source->path_bytes = side->id_column ? PATH_BYTES((size_t)side->width) : 0;
+static bool take_options(Model *model, BuildOptions options, LibrarySource *source) {
+    *source = (LibrarySource){.name = library_name(model, options)};
+    const char *objection = choose_output(&model->arena, options, source);
+    if (objection)
+        diagnostic_error(model->diagnostics, (Span){0}, "%s", objection);
+    return !objection && name_is_usable(model, options);
 }
 
-/* Gives the entries from `first` to `last` the function that leads from x to `outputs`. */
-static bool plan_entries(Model *model, LibraryOptions options, LibrarySource *source, const char *name,
-                         Nodes outputs, Entry first, Entry last) {
-    const IrFunction *function = trace_extract(model->trace, name, NODES(INPUT_NODES(model->trace)),
-                                               model->trace->tensors.count, outputs);
-    if (!function)
-        return false;
-    function = ir_optimise(&model->arena, function);
-    Specialised by_schedule[SCHEDULE_BATCH + 1] = {0};
-    for (Cpu cpu = 0; cpu < CPU_COUNT; cpu++) {
-        for (Entry entry = first; entry <= last && is_wanted(options, cpu); entry++) {
-            Schedule schedule = entry == ENTRY_PREDICT_BATCH ? batch_schedule(cpu) : SCHEDULE_ROW;
-            if (!by_schedule[schedule].rows)
-                by_schedule[schedule] = model_specialise(model, function, schedule);
-            if (!by_schedule[schedule].rows)
-                return false;
-            source->kernels[cpu][entry] =
-                (KernelSource){by_schedule[schedule].rows, schedule, &machines[cpu]};
-            source->fixed[cpu][entry] = by_schedule[schedule].fixed;
-        }
-    }
-    return true;
-}
-
-static bool plan_library(Model *model, LibraryOptions options, LibrarySource *source) {
-    const Trace *trace = model->trace;
-    *source = (LibrarySource){.name = library_name(model, options),
-                              .description = json_to_text(&model->arena, model_describe(model), JSON_COMPACT),
-                              .output_size = (size_t)model_side(model, SIDE_TARGET)->width,
-                              .atom_count = trace->weights ? (size_t)trace->weights->type.sizes[0] : 0};
-    list_labels(model, source);
-    list_fields(model, source);
-    return plan_entries(model, options, source, "predict", NODES(trace->prediction), ENTRY_PREDICT,
-                        ENTRY_PREDICT_BATCH) &&
-           (!trace->weights ||
-            plan_entries(model, options, source, "measure", NODES(trace->weights, trace->atoms),
-                         ENTRY_MEASURE, ENTRY_MEASURE));
+bool library_can_build(Model *model, BuildOptions options) {
+    return take_options(model, options, &(LibrarySource){0});
 }
 
 static bool make_folders(Model *model, const char *folder) {
@@ -138,21 +94,23 @@ static bool make_folders(Model *model, const char *folder) {
     return true;
 }
 
-bool model_build(Model *model, LibraryOptions options) {
+bool library_build(Model *model, BuildOptions options) {
     LibrarySource source;
-    if (!model_can_build(model, options) || !plan_library(model, options, &source) ||
+    if (!take_options(model, options, &source) || !library_plan(model, &source) ||
         !make_folders(model, options.folder))
         return false;
     Output library = {0}, header = {0};
-    size_t work_bytes = 0;
+    LibraryNeeds needs = {0};
     bool is_built =
-        output_open(&library, arena_format(&model->arena, "%s/lib%s.so", options.folder, source.name),
+        output_open(&library,
+                    arena_format(&model->arena, "%s/%s%s.%s", options.folder, forms[source.form].prefix,
+                                 source.name, forms[source.form].extension),
                     model->diagnostics) &&
         output_open(&header, arena_format(&model->arena, "%s/%s.h", options.folder, source.name),
                     model->diagnostics) &&
-        library_link(&source, output_hand_over(&library), &work_bytes, model->diagnostics);
+        library_link(&source, output_hand_over(&library), &needs, model->diagnostics);
     if (is_built)
-        model_write_header(model, &source, work_bytes, header.stream);
+        library_write_header(model, &source, needs, header.stream);
     is_built = is_built && output_finish(&library) && output_finish(&header) && output_commit(&library) &&
                output_commit(&header);
     output_abandon(&library);

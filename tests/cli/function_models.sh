@@ -49,8 +49,10 @@ holds '.[1].source[0].columns[19] == "f_20" and .[1].source[1].offset == 20 and 
 
 # calls TABLE: given the inputs on standard input, the library in this folder gives that table, bit for bit.
 calls() {
-    cc -std=c99 -I. "$tests/run/caller.c" -L. -ltested -lm -o caller
-    sed -n 2,132p | LD_LIBRARY_PATH=. ./caller batch >from_c.csv
+    cc -std=c99 -DHAS_JACOBIAN -I. "$tests/run/caller.c" -L. -ltested -lm -o caller
+    sed -n 2,132p >rows.csv
+    LD_LIBRARY_PATH=. ./caller batch <rows.csv >from_c.csv
+    holds '.[0] > 0.9' <(LD_LIBRARY_PATH=. ./caller jacobian <rows.csv)
     awk -F, 'NR > 1 && NR <= 132 { for (i = 1; i <= NF; i++) printf "%.17g%s", $i, i < NF ? "," : "\n" }' "$1" | diff - from_c.csv
 }
 qas build waves.qfit "${moved[@]}" --name tested --cpu native -o .

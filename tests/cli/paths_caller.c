@@ -47,6 +47,7 @@ int main(void) {
     read_inputs();
     memset(memory, 0xAB, sizeof memory);
     assert(strokes_predict_batch(rows, x, lengths, batch[0], NULL, work) == STROKES_OK);
+    assert(strokes_check(STROKES_MODEL_HASH) == STROKES_OK && strokes_replay(work) == STROKES_OK);
     rows_are_independent();
     a_bad_value_fails_its_row(rows - 1, POINT + 1, NAN, STROKES_NOT_FINITE);
     a_bad_value_fails_its_row(1, POINT, -1, STROKES_OFF_SPACE);

@@ -4,6 +4,8 @@
  *   caller batch | single    the predictions of that entry point
  *   caller extremes          those that succeed, for inputs far from the first row
  *   caller contract STATUS   nothing; STATUS is what a row of -1000.5 must get
+ *   caller jacobian          the share of rows on which it agrees with differences of predictions
+ *   caller distances         from each prediction to the next
  *   caller describe          the description */
 #include "tested.h"
 
@@ -131,8 +133,81 @@ static void check_null_arguments(void) {
     CHECK(tested_predict_batch(0, NULL, NULL, NULL, NULL) == TESTED_OK);
 }
 
+static int distance(const double *y1, const double *y2, double *result) {
+    unsigned char *work = work_begin();
+    int status = tested_distance(y1, y2, result, work);
+    work_end(work);
+    return status;
+}
+
+static void check_self_tests(void) {
+    double y[OUT], gap = 0;
+    CHECK(tested_check(TESTED_MODEL_HASH) == TESTED_OK &&
+          tested_check(TESTED_MODEL_HASH + 1) == TESTED_MISMATCH);
+    unsigned char *work = work_begin();
+    CHECK(tested_replay(work) == TESTED_OK && tested_replay(NULL) == TESTED_NULL);
+    work_end(work);
+    memcpy(y, expected[0], sizeof y);
+    CHECK(distance(y, NULL, &gap) == TESTED_NULL && isnan(gap));
+    CHECK(distance(y, y, &gap) == TESTED_OK && gap < 1e-6);
+    y[OUT - 1] = NAN;
+    CHECK(distance(expected[0], y, &gap) == TESTED_NOT_FINITE && isnan(gap));
+}
+
+static void print_distances(void) {
+    for (int row = 0; row < MOST_ROWS; row++) {
+        double gap = 0;
+        CHECK(distance(expected[row], expected[(row + 1) % MOST_ROWS], &gap) == TESTED_OK);
+        printf("%.17g\n", gap);
+    }
+}
+
+#ifdef HAS_JACOBIAN
+static int jacobian(const double *row, double *dy_dx) {
+    unsigned char *work = work_begin();
+    int status = tested_jacobian(row, dy_dx, work);
+    work_end(work);
+    return status;
+}
+
+/* An input that cannot move both ways, such as a label, is passed over. */
+static int agrees_with_differences(const double *row, const double *dy_dx) {
+    const double step = 3e-4, rounding = 2e-6 / step;
+    for (int j = 0; j < IN; j++) {
+        double moved[IN], above[OUT], below[OUT];
+        memcpy(moved, row, sizeof moved);
+        moved[j] = row[j] + step;
+        int status = predict(moved, above);
+        moved[j] = row[j] - step;
+        if (status || predict(moved, below))
+            continue;
+        for (int i = 0; i < OUT; i++) {
+            double slope = (above[i] - below[i]) / (2 * step);
+            if (!(fabs(dy_dx[i * IN + j] - slope) <= 0.01 * fabs(slope) + rounding * (0.1 + fabs(above[i]))))
+                return 0;
+        }
+    }
+    return 1;
+}
+
+/* Some rows lie within a step of a kink. */
+static void print_agreement(void) {
+    static double dy_dx[OUT * IN];
+    int agreeing = 0;
+    for (int row = 0; row < MOST_ROWS; row++) {
+        CHECK(jacobian(x[row], dy_dx) == TESTED_OK);
+        agreeing += agrees_with_differences(x[row], dy_dx);
+    }
+    printf("%g\n", (double)agreeing / MOST_ROWS);
+    x[0][IN - 1] = NAN;
+    CHECK(jacobian(x[0], dy_dx) == TESTED_NOT_FINITE && isnan(dy_dx[0]) && isnan(dy_dx[OUT * IN - 1]));
+    CHECK(jacobian(NULL, dy_dx) == TESTED_NULL && jacobian(x[1], NULL) == TESTED_NULL);
+}
+#endif
+
 static void check_contract(int far_status) {
     const double not_finite[] = {NAN, INFINITY, -INFINITY};
+    check_self_tests();
     CHECK(tested_work_bytes() == TESTED_WORK_BYTES);
     for (int status = TESTED_MISMATCH; status <= TESTED_OK; status++)
         CHECK(strcmp(tested_status_message(status), tested_status_message(status + 1)) != 0);
@@ -179,6 +254,12 @@ int main(int count, char **words) {
         check_contract((int)strtol(words[2], NULL, 10));
     } else if (strcmp(words[1], "extremes") == 0) {
         print_extremes();
+    } else if (strcmp(words[1], "distances") == 0) {
+        print_distances();
+#ifdef HAS_JACOBIAN
+    } else if (strcmp(words[1], "jacobian") == 0) {
+        print_agreement();
+#endif
     } else {
         for (int row = 0; row < MOST_ROWS; row++) {
             CHECK(strcmp(words[1], "batch") == 0 || predict(x[row], expected[row]) == TESTED_OK);

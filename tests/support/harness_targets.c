@@ -1,8 +1,13 @@
 #include "support/harness.h"
 
 /* The blocking of AVX-512 in the instructions of AVX2, so that it is tested on more processors. */
-static const Machine wide_machine = {
-    .name = "wide", .llvm_cpu = "x86-64-v3", .vector_bytes = 64, .registers = 32, .rounds = true};
+static const Machine *wide_machine(Arena *arena) {
+    Machine *machine = arena_copy(arena, &machines[CPU_AVX2], sizeof *machine);
+    machine->name = "wide";
+    machine->vector_bytes = machines[CPU_AVX512].vector_bytes;
+    machine->registers = machines[CPU_AVX512].registers;
+    return machine;
+}
 
 static void add_machine(Arena *arena, Targets *targets, const Machine *machine) {
     VECTOR_PUSH(arena, targets,
@@ -24,6 +29,6 @@ Targets targets_all(Arena *arena) {
     for (Cpu cpu = CPU_BASELINE; cpu < best; cpu++)
         add_machine(arena, &targets, &machines[cpu]);
     if (best == CPU_AVX2)
-        add_machine(arena, &targets, &wide_machine);
+        add_machine(arena, &targets, wide_machine(arena));
     return targets;
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The size of the work area and the errors change with every tuning, so they are masked.
+# The sizes of scratch, the hash and the errors change with every tuning, so they are masked.
 folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT
 cd "$folder" || exit
@@ -12,4 +12,5 @@ for i in {1..20}; do
     echo "$i,$((2 * i)),clear,$((3 * i))"
     echo "$i,$((2 * i)),rain */ or snow,$((4 * i))"
 done | qas build wind.qas - --columns lat,lon,sky,direction --steps 1 --cpu baseline -o . >/dev/null
-sed -E 's/(WORK_BYTES|mean|percentile|by qas) [0-9][0-9.]*[0-9]/\1 N/g' wind.h
+sed -E -e 's/(_BYTES|by qas|agree within|measured on) [0-9][-0-9.e]*/\1 N/; s/0x[0-9a-f]{16}/N/; s/ for [a-z0-9_]*-linux-gnu/ for HOST/' \
+    -e '/^ \*   direction  /s/ +[0-9][-0-9.e]*/ N/g' wind.h
