@@ -7,12 +7,9 @@
 #define QAS_RUNTIME_SURFACE_H
 
 #include "network.h"
+#include "point.h"
 
-#define SURFACE_FUNCTION NETWORK_FUNCTION
-
-typedef struct Point {
-    double x, y, z;
-} Point;
+#define SURFACE_FUNCTION POINT_FUNCTION
 
 /* A point of a face that is laid flat, or a rotation as its cosine and sine. */
 typedef struct Flat {
@@ -100,47 +97,6 @@ SURFACE_FUNCTION int32_t side_from(const Surface *surface, int32_t side, int32_t
 
 SURFACE_FUNCTION Point side_place(const Surface *surface, int32_t side) {
     return surface->vertices[side_start(surface, side)].place;
-}
-
-SURFACE_FUNCTION double lesser(double a, double b) {
-    return a < b ? a : b;
-}
-
-SURFACE_FUNCTION double greater(double a, double b) {
-    return a > b ? a : b;
-}
-
-SURFACE_FUNCTION double clamped(double value, double low, double high) {
-    return lesser(greater(value, low), high);
-}
-
-SURFACE_FUNCTION Point point_minus(Point a, Point b) {
-    return (Point){a.x - b.x, a.y - b.y, a.z - b.z};
-}
-
-SURFACE_FUNCTION Point point_times(Point a, double factor) {
-    return (Point){a.x * factor, a.y * factor, a.z * factor};
-}
-
-/* a + factor b */
-SURFACE_FUNCTION Point point_along(Point a, Point b, double factor) {
-    return (Point){a.x + factor * b.x, a.y + factor * b.y, a.z + factor * b.z};
-}
-
-SURFACE_FUNCTION double point_dot(Point a, Point b) {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
-SURFACE_FUNCTION Point point_cross(Point a, Point b) {
-    return (Point){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
-SURFACE_FUNCTION double point_length(Point a) {
-    return __builtin_sqrt(point_dot(a, a));
-}
-
-SURFACE_FUNCTION double point_gap(Point a, Point b) {
-    return point_length(point_minus(a, b));
 }
 
 SURFACE_FUNCTION Point side_direction(const Surface *surface, int32_t side) {

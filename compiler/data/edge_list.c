@@ -1,21 +1,31 @@
 /* Edge lists: two nodes on each line, and perhaps a length. The file's option names the column of lengths. */
-#include "data/bundle.h"
+#include "data/edge_list.h"
+
+#include "data/decimal_mark.h"
 #include "data/labels.h"
-#include "data/number.h"
 #include "data/records.h"
 #include "data/text.h"
 
+#include <math.h>
 #include <string.h>
-#include <strings.h>
 
-typedef struct Row {
-    Strings cells;
-    long line;
-} Row;
+const char edge_length_help[] =
+    "name the column of lengths, as in `length = \"km\"`, or count each edge as 1 with `length = 1`";
 
-typedef VECTOR(Row) Rows;
+bool edges_ignore_lengths(const BundleFile *file) {
+    return strcmp(file->option, "(none)") == 0;
+}
 
-static const char length_help[] = "name the column of lengths, as in `length = \"km\"`";
+bool edges_name_length(const BundleFile *file) {
+    return *file->option && !edges_ignore_lengths(file);
+}
+
+NumberStatus edge_number(Arena *arena, const char *cell, double *number) {
+    char *text = arena_string(arena, cell), *comma = strchr(text, ',');
+    if (comma)
+        *comma = '.';
+    return number_parse(text, number);
+}
 
 static RecordStatus next_uncommented(RecordReader *reader, Record *record) {
     RecordStatus status = records_next(reader, record);
@@ -24,59 +34,36 @@ static RecordStatus next_uncommented(RecordReader *reader, Record *record) {
     return status;
 }
 
-/* The first that splits the first row. A comma comes after those with which it may be a decimal mark. */
+/* The first that splits the first row outside a dictionary. A comma comes after those with which it may be a
+ * decimal mark. */
 static char find_separator(RecordReader *reader) {
     for (const char *separator = "\t;,"; *separator; separator++) {
         Record record;
         records_restart(reader, *separator);
-        if (next_uncommented(reader, &record) == RECORD_READ && record.filled_count >= 2)
+        RecordStatus status = next_uncommented(reader, &record);
+        for (int titles = 0;
+             titles < MOST_TITLES && status == RECORD_READ && record.filled_count < 2 && record.count > 1;
+             titles++)
+            status = next_uncommented(reader, &record);
+        if (status == RECORD_READ && record.filled_count >= 2 && !strstr(record.cells[0], "{'"))
             return *separator;
     }
     return ' ';
 }
 
-static bool is_usual_pair(const char *first, const char *second) {
-    static const char *const usual[][2] = {{"source", "target"}, {"from", "to"},     {"src", "dst"},
-                                           {"u", "v"},           {"node1", "node2"}, {"node_1", "node_2"},
-                                           {"start", "end"},     {"parent", "child"}};
-    for (int i = 0; i < COUNT_OF(usual); i++)
-        if (strcasecmp(first, usual[i][0]) == 0 && strcasecmp(second, usual[i][1]) == 0)
-            return true;
-    return false;
-}
-
-static bool check_nodes_lead(const BundleFile *file, const Record *first) {
-    for (int i = 1; i + 1 < first->filled_count; i++)
-        if (is_usual_pair(first->cells[i], first->cells[i + 1]) &&
-            !is_usual_pair(first->cells[0], first->cells[1])) {
-            diagnostic_file_error(file->diagnostics, file->path, first->line,
-                                  "the nodes, `%s` and `%s`, must be the first two columns", first->cells[i],
-                                  first->cells[i + 1]);
-            return false;
-        }
-    return true;
-}
-
-static bool read_rows(const BundleFile *file, RecordReader *reader, Rows *rows) {
+static bool read_rows(const BundleFile *file, RecordReader *reader, EdgeRows *rows, char *separator) {
     int errors = file->diagnostics->error_count;
-    char separator = find_separator(reader);
+    *separator = find_separator(reader);
     if (file->diagnostics->error_count > errors)
         return false;
-    records_restart(reader, separator);
+    records_restart(reader, *separator);
     records_stream(reader);
     Record record;
     RecordStatus status = next_uncommented(reader, &record);
     for (; status == RECORD_READ; status = next_uncommented(reader, &record)) {
-        if (!rows->count && !check_nodes_lead(file, &record))
-            return false;
-        if (record.filled_count < 2 || !*record.cells[0] || !*record.cells[1] ||
-            !text_is_utf8(record.cells[0]) || !text_is_utf8(record.cells[1])) {
-            diagnostic_file_error(file->diagnostics, file->path, record.line,
-                                  "an edge needs the names of two nodes, in UTF-8");
-            return false;
-        }
-        Row row = {{ARENA_ARRAY(file->scratch, const char *, record.filled_count), record.filled_count, 0},
-                   record.line};
+        EdgeRow row = {
+            {ARENA_ARRAY(file->scratch, const char *, record.filled_count), record.filled_count, 0},
+            record.line};
         for (int i = 0; i < row.cells.count; i++)
             row.cells.items[i] = arena_string(file->scratch, record.cells[i]);
         VECTOR_PUSH(file->scratch, rows, row);
@@ -87,100 +74,115 @@ static bool read_rows(const BundleFile *file, RecordReader *reader, Rows *rows) 
     return status == RECORD_END;
 }
 
-static NumberStatus parse_length(Arena *arena, const char *cell, double *length) {
-    char *text = arena_string(arena, cell), *comma = strchr(text, ',');
-    if (comma)
-        *comma = '.';
-    return number_parse(text, length);
+static const char *cell_of(const EdgeRow *row, int column) {
+    return column != NO_COLUMN && column < row->cells.count ? row->cells.items[column] : "";
 }
 
-static bool is_word(Arena *arena, const char *cell) {
-    double unused = 0;
-    return parse_length(arena, cell, &unused) == NUMBER_MALFORMED;
-}
-
-/* Nodes may be words too, so a row of two words is a header only if no edge has either, and the words are
- * the usual ones or all the nodes are numbers. */
-static bool has_header(Arena *arena, Rows rows) {
-    Strings first = rows.items[0].cells;
-    if (first.count > 2)
-        return is_word(arena, first.items[2]);
-    bool are_numbers = rows.count > 1;
-    for (int i = 2; i < 2 * rows.count; i++) {
-        const char *name = rows.items[i / 2].cells.items[i % 2];
-        if (strings_find(first, name) >= 0)
-            return false;
-        are_numbers = are_numbers && !is_word(arena, name);
+/* Two for each row. NULL, having reported it, if one is missing. */
+static const char **list_ends(const BundleFile *file, EdgeRows rows, const EdgeColumns *columns) {
+    const char **ends = ARENA_ARRAY(file->scratch, const char *, 2 * rows.count);
+    for (int i = 0; i < 2 * rows.count; i++) {
+        ends[i] = cell_of(&rows.items[i / 2], columns->nodes[i % 2]);
+        if (!*ends[i] || !text_is_utf8(ends[i])) {
+            diagnostic_file_error(file->diagnostics, file->path, rows.items[i / 2].line,
+                                  "an edge needs the names of two nodes, in UTF-8");
+            return NULL;
+        }
     }
-    return is_usual_pair(first.items[0], first.items[1]) ||
-           (are_numbers && is_word(arena, first.items[0]) && is_word(arena, first.items[1]));
+    return ends;
 }
 
-static int find_column(const BundleFile *file, const Row *header) {
-    for (int i = 2; i < header->cells.count; i++)
-        if (strcasecmp(header->cells.items[i], file->option) == 0)
-            return i;
-    Diagnostic *error = diagnostic_file_error(file->diagnostics, file->path, header->line,
-                                              "there is no column `%s` after the two nodes", file->option);
-    diagnostic_help(file->diagnostics, error, "the first row has %s",
-                    strings_list(file->scratch, header->cells, "and"));
-    return -1;
+/* An array of reals is saved with its whole numbers as `1.0` or `1.000000000000000000e+00`. */
+static void respell_whole_numbers(Arena *arena, const char **ends, int count) {
+    const double exact_limit = 0x1p53;
+    double *values = ARENA_ARRAY(arena, double, count);
+    for (int i = 0; i < count; i++)
+        if (number_parse(ends[i], &values[i]) != NUMBER_OK || values[i] != floor(values[i]) ||
+            fabs(values[i]) >= exact_limit)
+            return;
+    for (int i = 0; i < count; i++)
+        if (strchr(ends[i], '.'))
+            ends[i] = arena_format(arena, "%.0f", values[i]);
 }
 
-static bool read_length(const BundleFile *file, const Row *row, int column, double *length) {
-    const char *cell = column < row->cells.count ? row->cells.items[column] : "";
-    NumberStatus status = parse_length(file->scratch, cell, length);
+/* Labels that are equal as numbers are one label, but the nodes `1.1` and `1.10` may well be two. */
+static bool check_spellings(const BundleFile *file, EdgeRows rows, const char **ends, const Labels *nodes) {
+    const char **spellings = ARENA_ARRAY(file->scratch, const char *, nodes->names.strings.count);
+    for (int i = 0; i < 2 * rows.count; i++) {
+        const char **known = &spellings[labels_find(nodes, ends[i])];
+        if (*known && strcmp(*known, ends[i]) != 0) {
+            diagnostic_file_error(file->diagnostics, file->path, rows.items[i / 2].line,
+                                  "`%s` and `%s` would be read as one node",
+                                  text_excerpt(file->scratch, *known), text_excerpt(file->scratch, ends[i]))
+                ->help = "spell them alike if they are one, or else rename one";
+            return false;
+        }
+        *known = ends[i];
+    }
+    return true;
+}
+
+static bool read_length(const BundleFile *file, const EdgeRow *row, const EdgeColumns *columns,
+                        double *length) {
+    const char *cell = cell_of(row, columns->length);
+    NumberStatus status = edge_number(file->scratch, cell, length);
     if (status == NUMBER_EMPTY)
         diagnostic_file_error(file->diagnostics, file->path, row->line,
                               "this edge has no length, though others have");
     else if (status != NUMBER_OK)
         diagnostic_file_error(file->diagnostics, file->path, row->line, "the length `%s` %s",
                               text_excerpt(file->scratch, cell), number_status_reason(status))
-            ->help = length_help;
+            ->help = edge_length_help;
     else if (*length <= 0)
         diagnostic_file_error(file->diagnostics, file->path, row->line,
                               "the edge from `%s` to `%s` has the length %g, which is not positive",
-                              text_excerpt(file->scratch, row->cells.items[0]),
-                              text_excerpt(file->scratch, row->cells.items[1]), *length)
+                              text_excerpt(file->scratch, cell_of(row, columns->nodes[0])),
+                              text_excerpt(file->scratch, cell_of(row, columns->nodes[1])), *length)
             ->code = "not-a-metric";
     return status == NUMBER_OK && *length > 0;
 }
 
-/* Labels that are equal as numbers are one label, but the nodes `1.1` and `1.10` may well be two. */
-static bool check_spellings(const BundleFile *file, Rows rows, const Labels *nodes) {
-    const char **spellings = ARENA_ARRAY(file->scratch, const char *, nodes->names.strings.count);
-    for (int i = 0; i < 2 * rows.count; i++) {
-        const char *name = rows.items[i / 2].cells.items[i % 2];
-        const char **known = &spellings[labels_find(nodes, name)];
-        if (*known && strcmp(*known, name) != 0) {
-            diagnostic_file_error(file->diagnostics, file->path, rows.items[i / 2].line,
-                                  "`%s` and `%s` would be read as one node",
-                                  text_excerpt(file->scratch, *known), text_excerpt(file->scratch, name))
-                ->help = "spell them alike if they are one, or else rename one";
-            return false;
-        }
-        *known = name;
+/* `1,250` is 1.25 only if some other length shows that the comma is the decimal mark, and where one does,
+ * `1.250` may be 1250. */
+static bool check_decimal_marks(const BundleFile *file, EdgeRows rows, int column) {
+    bool is_shown[MARKS_BOTH] = {false};
+    for (int i = 0; i < rows.count; i++) {
+        MarkedNumber number = decimal_mark_find(cell_of(&rows.items[i], column));
+        is_shown[number.mark] |= !number.may_be_thousands;
+    }
+    bool is_comma = is_shown[MARKS_COMMA];
+    for (int i = 0; i < rows.count; i++) {
+        const char *cell = cell_of(&rows.items[i], column);
+        MarkedNumber number = decimal_mark_find(cell);
+        if (!number.may_be_thousands ||
+            (number.mark == MARKS_COMMA ? is_comma && !is_shown[MARKS_POINT] : !is_comma))
+            continue;
+        diagnostic_file_error(file->diagnostics, file->path, rows.items[i].line,
+                              "the length `%s` may have a decimal mark or a thousands separator", cell)
+            ->help = "write lengths with a decimal point, and no thousands separators";
+        return false;
     }
     return true;
 }
 
-static bool store_edges(const BundleFile *file, Rows rows, int length_column) {
-    const char **ends = ARENA_ARRAY(file->scratch, const char *, 2 * rows.count);
-    bool has_lengths = *file->option;
-    for (int i = 0; i < 2 * rows.count; i++) {
-        ends[i] = rows.items[i / 2].cells.items[i % 2];
-        has_lengths |= rows.items[i / 2].cells.count > length_column;
-    }
+static bool store_edges(const BundleFile *file, EdgeRows rows, const EdgeColumns *columns) {
+    const char **ends = list_ends(file, rows, columns);
+    if (!ends || !check_decimal_marks(file, rows, columns->length))
+        return false;
+    respell_whole_numbers(file->scratch, ends, 2 * rows.count);
     Labels nodes = labels_from_data(file->arena, ends, 2 * rows.count);
-    if (!check_spellings(file, rows, &nodes))
+    if (!check_spellings(file, rows, ends, &nodes))
         return false;
     file->bundle->names = nodes.names.strings;
+    bool has_lengths = edges_name_length(file);
+    for (int i = 0; i < 2 * rows.count; i += 2)
+        has_lengths |= *cell_of(&rows.items[i / 2], columns->length) && strcmp(ends[i], ends[i + 1]) != 0;
     double *edge = bundle_add(file->bundle, file->arena, "edges", rows.count, 3);
-    for (const Row *row = rows.items; row < rows.items + rows.count; row++, edge += 3) {
-        edge[0] = labels_find(&nodes, row->cells.items[0]);
-        edge[1] = labels_find(&nodes, row->cells.items[1]);
+    for (const EdgeRow *row = rows.items; row < rows.items + rows.count; row++, edge += 3, ends += 2) {
+        edge[0] = labels_find(&nodes, ends[0]);
+        edge[1] = labels_find(&nodes, ends[1]);
         edge[2] = 1;
-        if (has_lengths && edge[0] != edge[1] && !read_length(file, row, length_column, &edge[2]))
+        if (has_lengths && edge[0] != edge[1] && !read_length(file, row, columns, &edge[2]))
             return false;
     }
     return true;
@@ -190,23 +192,20 @@ bool edge_list_read(const BundleFile *file) {
     RecordReader *reader = records_open(file->path, file->diagnostics);
     if (!reader)
         return false;
-    Rows rows = {0};
-    bool is_read = read_rows(file, reader, &rows);
+    EdgeRows rows = {0};
+    char separator = 0;
+    bool is_read = read_rows(file, reader, &rows, &separator);
     records_close(reader);
+    EdgeColumns columns = {0, {0, 1}, edges_ignore_lengths(file) ? NO_COLUMN : 2};
+    if (is_read && rows.count)
+        is_read = edge_has_attributes(rows.items) ? edge_attributes_read(file, rows, separator)
+                                                  : edge_columns_find(file, rows, &columns);
     if (!is_read)
         return false;
-    int skipped = rows.count && (*file->option || has_header(file->scratch, rows));
-    if (rows.count == skipped) {
+    if (rows.count == columns.header_rows) {
         diagnostic_file_error(file->diagnostics, file->path, 0, "the file has no edges");
         return false;
     }
-    if (skipped && !*file->option && rows.items[0].cells.count > 3) {
-        diagnostic_file_error(file->diagnostics, file->path, rows.items[0].line,
-                              "more than one column could be the length")
-            ->help = length_help;
-        return false;
-    }
-    int length_column = *file->option ? find_column(file, rows.items) : 2;
-    return length_column >= 0 &&
-           store_edges(file, (Rows){rows.items + skipped, rows.count - skipped, 0}, length_column);
+    return store_edges(
+        file, (EdgeRows){rows.items + columns.header_rows, rows.count - columns.header_rows, 0}, &columns);
 }

@@ -3,14 +3,21 @@
 #define QAS_DATA_MESH_FILE_H
 
 #include "data/bundle.h"
+#include "point.h"
+
+typedef struct Triangle {
+    int corners[3];
+} Triangle;
+
+typedef VECTOR(Triangle) Triangles;
 
 typedef struct MeshFile {
     const BundleFile *file;
     const char *at, *end;
     long line; /* 0 in binary data */
-    VECTOR(double) coordinates;
+    VECTOR(Point) places;
     VECTOR(double) polygon; /* the vertices, from 0, of the face that is being read */
-    VECTOR(int) corners;    /* three for each triangle */
+    Triangles triangles;
 } MeshFile;
 
 /* Reports an error at the current line, and returns false. */
@@ -23,6 +30,14 @@ bool mesh_number(MeshFile *mesh, double *number);
 bool mesh_check_count(const MeshFile *mesh, double count);
 /* Turns `polygon` into triangles, and empties it. */
 bool mesh_end_face(MeshFile *mesh);
+
+/* mesh_polygon.c */
+bool mesh_cut_polygon(MeshFile *mesh);
+
+/* mesh_store.c */
+bool mesh_has_area(Point a, Point b, Point c);
+/* Puts the triangles in the file's bundle. */
+bool mesh_store(MeshFile *mesh);
 
 /* ply.c */
 bool ply_parse(MeshFile *mesh);

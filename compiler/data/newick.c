@@ -72,7 +72,9 @@ static const char *read_quoted(Parser *parser) {
 
 /* One number, or several between slashes. */
 static bool is_support(const char *word) {
-    return !word[strspn(word, "0123456789./")];
+    double unused = 0;
+    return !word[strspn(word, "0123456789./")] ||
+           (strchr(word, '-') && number_parse(word, &unused) == NUMBER_OK);
 }
 
 static bool read_name_and_length(Parser *parser, Clade *clade) {
@@ -129,6 +131,7 @@ static bool parse_tree(Parser *parser) {
 static bool store_tree(Parser *parser) {
     const BundleFile *file = parser->file;
     StringSet names = {0};
+    bool has_extent = false;
     int *numbers = ARENA_ARRAY(file->scratch, int, parser->clades.count);
     double *branches = bundle_add(file->bundle, file->arena, "branches", parser->clades.count, 2);
     for (int i = 0; i < parser->clades.count; i++) {
@@ -146,23 +149,31 @@ static bool store_tree(Parser *parser) {
                                                text_excerpt(file->scratch, name)));
         if (i > 0 && clade->has_length != parser->clades.items[1].has_length)
             return refuse(parser, "some branches have a length and others have none");
-        if (i > 0 && clade->length <= 0) {
-            diagnostic_file_error(file->diagnostics, file->path, clade->line,
-                                  "the branch above `%s` has the length %g, which is not positive",
-                                  text_excerpt(file->scratch, name), clade->length)
-                ->code = "not-a-metric";
+        if (i > 0 && clade->length < 0) {
+            Diagnostic *error =
+                diagnostic_file_error(file->diagnostics, file->path, clade->line,
+                                      "the branch above `%s` has the length %g, which is negative",
+                                      text_excerpt(file->scratch, name), clade->length);
+            error->code = "not-a-metric";
+            error->help = "neighbour joining can give such lengths; set them to 0";
             return false;
         }
+        has_extent |= i > 0 && clade->length > 0;
         branches[2 * (size_t)number] = i > 0 ? numbers[clade->parent] : 0;
         branches[2 * (size_t)number + 1] = i > 0 ? clade->length : 0;
     }
     file->bundle->arrays.items[0].shape[0] = (size_t)names.strings.count;
     file->bundle->names = names.strings;
-    return names.strings.count > 1 || refuse(parser, "the tree has no branches");
+    return has_extent || refuse(parser, "the tree has no branches that have a length above 0");
 }
 
 bool newick_read(const BundleFile *file) {
     size_t size = 0;
     Parser parser = {.file = file, .at = bundle_file_text(file, &size), .line = 1};
-    return parser.at && parse_tree(&parser) && store_tree(&parser);
+    if (!parser.at)
+        return false;
+    if (!size || strlen(parser.at) != size)
+        return refuse(&parser,
+                      size ? "the file holds a zero byte; a Newick tree is UTF-8 text" : "the file is empty");
+    return parse_tree(&parser) && store_tree(&parser);
 }

@@ -134,10 +134,13 @@ static bool read_item(const Ply *ply, const Element *element) {
         if (is(property->name, "x") || is(property->name, "y") || is(property->name, "z"))
             place[property->name[0] - 'x'] = value;
     }
-    for (int axis = 0; axis < 3 && is(element->name, "vertex"); axis++)
-        if (!isfinite(VECTOR_PUSH(mesh->file->scratch, &mesh->coordinates, place[axis])))
+    if (!is(element->name, "vertex"))
+        return !is_face || mesh_end_face(mesh);
+    for (int axis = 0; axis < 3; axis++)
+        if (!isfinite(place[axis]))
             return mesh_refuse(mesh, "a vertex has no finite `%c`", 'x' + axis);
-    return !is_face || mesh_end_face(mesh);
+    VECTOR_PUSH(mesh->file->scratch, &mesh->places, (Point){place[0], place[1], place[2]});
+    return true;
 }
 
 bool ply_parse(MeshFile *mesh) {

@@ -35,9 +35,34 @@ refuses 'source,target\n' "$graph" 'the file has no edges'
 refuses 'a b\n' "$graph" "\`c\` is not a node"
 gives 'a b 1\nb c 1\nc c 0\n' "$graph" 2
 gives 'parent,child\na,b\nb,c\n' "$graph" 2
-refuses 'id,source,target\n1,2,3\n' "$graph" 'f:1' 'must be the first two columns'
-refuses ',source,target\n0,a,c\n' "$graph" 'f:1' 'must be the first two columns'
-refuses 'source,target,id,km\na,c,101,1\n' "$graph" 'f:1' 'more than one column could be the length'
+# NetworkX, pandas, R and NumPy.
+gives 'a b {}\nb c {}\n' "$graph" 2
+gives "a b {'road': 'A1, {north}', 'weight': 3}\nb c {'weight': np.float64(0.5), 'via': [1, 2]}\n" "$graph" 3.5
+gives "a,b,{'weight': 3, 'km': 1}\nb,c,{'km': 4, 'weight': 1}\n" "[$graph, Graph(\"f\", length = \"km\").distance(\"a\", \"c\")]" '[4, 5]'
+refuses "a c {'year': 1999}\n" "$graph" 'f:1' "\`year\` could be its length" 'length = 1'
+equal "$(qas calc 'Graph("f", length = 1).distance("a", "c")')" 1
+refuses "a c {'year': 1999}\n" 'Graph("f", length = "km")' 'f:1' "no attribute \`km\`"
+refuses "a b {'weight': 3}\nb c {}\n" "$graph" 'f:2' 'this edge has no length'
+refuses "a c {'weight': 3\n" "$graph" 'f:1' 'not a dictionary'
+refuses 'a c\n' 'Graph("f", length = 2)' 'the name of a column, or 1'
+gives 'id,source,target\n7,a,c\n' "$graph" 1
+gives ',source,target\n0,a,c\n' "$graph" 1
+gives ',Unnamed: 0,one,other,km\n0,0,a,c,3\n' "$graph" 3
+gives ',0,1,2\n0,a,c,3\n' "$graph" 3
+gives 'weight,To Node,From Node\n3,c,a\n' "$graph" 3
+gives '"from" "to" "km"\n"1" 5 6 3\n"2" 6 7 4\n' 'Graph("f").distance(5, 7)' 7
+gives 'source,target,id,km\na,c,101,2\n' "$graph" 2
+refuses 'edge,source,target\n7,a,c\n' "$graph" 'f:1' "the column \`edge\` may or may not be the length"
+refuses 'source,target,lanes,km\na,c,2,1\n' "$graph" 'f:1' 'more than one column could be the length'
+equal "$(qas calc 'Graph("f", length = 1).labels')" '["a", "c"]'
+gives '1.000000000000000000e+00 1.000000000000000000e+01 2.5e+00\n10 2.0 1\n' '[Graph("f").labels, Graph("f").distance(1, 2)]' '[["1", "2", "10"], 3.5]'
+gives '%%MatrixMarket matrix coordinate pattern symmetric\n3 3 2\n2 1\n3 2\n' 'Graph("f").distance(1, 3)' 2
+refuses 'town,neighbour\na,b\nb,c\n' "$graph" 'f:1' 'either a header or a component of its own' "call the columns \`source\` and \`target\`"
+gives 'from_town,to_town\na,b\nb,c\n' "$graph" 2
+gives 'Roads,,\n,,\nkm,target,source\n1.5,a,c\n' "$graph" 1.5
+gives 'a;b;1,250\nb;c;0,5\n' "$graph" 1.75
+refuses 'a,b,"1,250"\nb,c,900\n' "$graph" 'f:1' 'a decimal mark or a thousands separator'
+refuses 'a;b;1.250\nb;c;0,5\n' "$graph" 'f:1' 'a decimal mark or a thousands separator'
 refuses '1.1 1.10\n1.10 1.2\n' "$graph" 'f:1' 'would be read as one node'
 exits 1 qas calc 'Graph("absent.csv")'
 says 'absent.csv' 'No such file'
@@ -48,7 +73,10 @@ gives '((A,B),D);' "$tree" 3
 gives '((A:1,B:1):0,D:1);' "[$tree, Tree(\"f\").node_count]" '[2, 4]'
 awk 'BEGIN { for (i = 0; i < 50000; i++) printf "("; printf "A"; for (i = 1; i < 50000; i++) printf ",L%d)", i; print ",D);" }' >f
 equal "$(qas calc "$tree")" 50001
-refuses '(A:1,\nD:0);' "$tree" 'error[not-a-metric]' 'f:2' "the branch above \`D\` has the length 0"
+gives "((A:1,'B c':2)95:3,D:4);" "$tree" 8
+gives '((A:0,B:0.0)ab:2,(D:0,E:1)de:0);' "[$tree, Tree(\"f\").distance(\"A\", \"B\"), Tree(\"f\").mean([0.5, 0.5], [\"B\", \"E\"])]" '[2, 0, ["ab", 1.5]]'
+refuses '(A:0,D:0);' "$tree" 'no branches that have a length above 0'
+refuses '(A:1,\nD:-0.1);' "$tree" 'error[not-a-metric]' 'f:2' "the branch above \`D\` has the length -0.1"
 refuses '(A,\n\nA);' "$tree" 'f:3' "two nodes are named \`A\`"
 refuses '((A:0.01,B):0.03,D:0.04);' "$tree" 'some branches have a length and others have none'
 refuses '(A:x,D);' "$tree" "the length \`x\` is not a number"
@@ -58,6 +86,7 @@ refuses '(A,D)' "$tree" "expected \`;\`"
 refuses '(A,D);(A,D);' "$tree" 'a file holds one tree'
 refuses "(A,'D);" "$tree" 'a quoted name is not closed'
 refuses '(A[,D);' "$tree" 'a comment is not closed'
+refuses '(\x00A\x00' "$tree" 'holds a zero byte'
 refuses 'A;' "$tree" 'the tree has no branches'
 refuses '(A,D);' 'Tree("f").point(["A", 2])' 'the height must be from 0 to the length'
 
@@ -76,7 +105,18 @@ refuses "${triangle}v 9 9 9\nv 0 0 1\nv 1 0 1\nv 0 1 1\nf 5 6 7\n" "$mesh" 'erro
 refuses "${triangle}f 1 2 4\n" "$mesh" 'f:5' 'corner 3 of this face is not one of the 3 vertices'
 refuses "${triangle}f 1 2\n" "$mesh" 'f:5' 'a face needs at least three vertices'
 refuses 'v 2 0 0\nv 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0 0 0\nf 1 2 3 4 5 6\n' 'Mesh("f").point([1.3, 1.3, 0])' 'further from the surface'
-refuses 'v 0 0 0\nv 3 0 0\nv 3 3 0\nv 2 3 0\nv 2 1 0\nv 1 1 0\nv 1 3 0\nv 0 3 0\nf 1 2 3 4 5 6 7 8\n' "$mesh" 'f:9' 'export the mesh as triangles'
+# A U that no corner sees whole, and a square with a hole that its outline reaches by a bridge.
+gives 'v 0 0 0\nv 3 0 0\nv 3 3 0\nv 2 3 0\nv 2 1 0\nv 1 1 0\nv 1 3 0\nv 0 3 0\nf 1 2 3 4 5 6 7 8\n' 'Mesh("f").distance([1, 3, 0], [2, 3, 0])' 5
+gives 'v 0 0 0\nv 4 0 0\nv 4 4 0\nv 0 4 0\nv 1 1 0\nv 1 3 0\nv 3 3 0\nv 3 1 0\nf 1 2 3 4 1 5 6 7 8 5\n' \
+    '[Mesh("f").face_count, round(1e9 * Mesh("f").distance([2, 1, 0], [2, 3, 0]))]' '[8, 4000000000]'
+refuses 'v 0 0 0\nv 2 0 0\nv 0 1 0\nv 1 1 0\nf 1 2 3 4\n' "$mesh" 'f:5' 'crosses itself'
+# A corner in the middle of a side, in a polygon or stitched on by a triangle of no area, opens no crack.
+kite='v 0 0 0\nv 1 0 0\nv 2 0 0\nv 1 2 0\nv 1 -2 0\nf 2 1 5\nf 3 2 5\n'
+for faces in 'f 1 2 3 4\n' 'f 1 3 4\nf 1 2 3\n' 'f 1 2 4\nf 4 2 1\nf 2 3 4 4\n'; do
+    gives "$kite$faces" '[Mesh("f").face_count, round(1e9 * Mesh("f").distance([0.5, 0.25, 0], [0.5, -0.25, 0]))]' '[4, 500000000]'
+done
+gives 'v 0 0 0\rv 3 0 0\rv 3 4 0\rf 1 2 \\\r\n 3\r' "$mesh" 5
+refuses "$triangle\\x00f 1 2 3\\n" "$mesh" 'holds a zero byte'
 refuses 'v 0 0\n' "$mesh" 'f:1' 'a number is missing'
 refuses 'v 0 nan 0\n' "$mesh" 'f:1' "\`nan\`"
 refuses 'solid cube\n' "$mesh" 'the file has no faces'
