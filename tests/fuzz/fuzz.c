@@ -1,7 +1,7 @@
 #include "fuzz.h"
 
+#include "data/calendar.h"
 #include "data/labels.h"
-#include "data/timestamp.h"
 
 #include <assert.h>
 #include <math.h>
@@ -35,16 +35,44 @@ void fuzz_report(Diagnostics *diagnostics, bool has_succeeded) {
     diagnostics_clear(diagnostics);
 }
 
+void fuzz_model_init(Model *model, Diagnostics *diagnostics) {
+    static Model library;
+    static Diagnostics unused;
+    if (!library.diagnostics) {
+        model_init(&library, &unused);
+        if (!program_load(&library.program, NULL))
+            abort();
+    }
+    model_init(model, diagnostics);
+    model->program = library.program;
+    model->program.arena = &model->arena;
+    model->program.diagnostics = diagnostics;
+    model->program.is_restored = true;
+}
+
 static void read_number(Table *table, int column, Diagnostics *diagnostics) {
     double value = 0, again = 0;
     char text[NUMBER_TEXT_BYTES];
-    fuzz_report(diagnostics, table_number(table, column, &value, diagnostics));
+    bool is_number = table_number(table, column, &value, diagnostics);
+    fuzz_report(diagnostics, is_number);
+    if (!is_number)
+        return;
     number_format(value, text);
     NumberStatus status = number_parse(text, &again);
     assert(isfinite(value) && status == NUMBER_OK && again == value);
 }
 
 static void read_time(const char *text, Timestamp *previous) {
+    static const DateReading readings[] = {{CALENDAR_DAY_OF_YEAR, ""},
+                                           {CALENDAR_HOUR_OF_DAY, ""},
+                                           {CALENDAR_WEEKDAY, "%s"},
+                                           {CALENDAR_DAY_OF_YEAR, "%d/%m/%Y %H:%M"},
+                                           {CALENDAR_HOUR_OF_DAY, "%T.%f"}};
+    for (int i = 0; i < COUNT_OF(readings); i++) {
+        double value = 0;
+        const char *fault = date_read(readings[i], text, &value);
+        assert(fault || (value >= 0 && value <= 366));
+    }
     Timestamp time;
     if (!timestamp_parse(text, &time))
         return;

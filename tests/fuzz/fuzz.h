@@ -3,6 +3,7 @@
 #define QAS_TESTS_FUZZ_FUZZ_H
 
 #include "data/table.h"
+#include "model/model.h"
 
 #include <stdint.h>
 
@@ -15,6 +16,9 @@ FILE *fuzz_sink(void);
 /* Asserts that a failure, and only a failure, came with an error. Then renders the messages, and clears them.
  */
 void fuzz_report(Diagnostics *diagnostics, bool has_succeeded);
+/* A model whose program has the library already, since parsing that for each input would take most of the
+ * time. It opens no file. */
+void fuzz_model_init(Model *model, Diagnostics *diagnostics);
 /* Reads the first cells in every way that a model could, and closes the table. */
 void fuzz_read_table(Table *table, Diagnostics *diagnostics);
 
