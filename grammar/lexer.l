@@ -34,7 +34,13 @@ EXPONENT [eE][-+]?[0-9]+
 [0-9]+("."[0-9]+)?{EXPONENT}? |
 "."[0-9]+{EXPONENT}?  { return number_token(yyextra, yylval, *yylloc, yytext); }
 [0-9]+"."/[^.0-9]     { return number_token(yyextra, yylval, *yylloc, yytext); }
-{LETTER}({LETTER}|[0-9])* { return word_token(yyextra, yylval, yytext); }
+{LETTER}({LETTER}|[0-9])* {
+    if (yyextra->source->is_library || yyextra->word_count++ < MAX_WORDS)
+        return word_token(yyextra, yylval, yytext);
+    diagnostic_error(yyextra->diagnostics, *yylloc, "a program may have at most %d names and keywords", MAX_WORDS)
+        ->help = "read many columns of one kind as one field, with a glob after `from`";
+    return TOKEN_YYEOF;
+}
 \"([^"\\\r\n\0]|\\[^\r\n\0])*\" { return text_token(yyextra, yylval, *yylloc); }
 
 "->"  { return TOKEN_ARROW; }

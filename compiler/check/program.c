@@ -17,7 +17,7 @@ typedef struct Loader {
     bool follows_imports;
     Strings loaded; /* the real paths of the user's files */
     bool has_main_file;
-    int duplicate_count;
+    int duplicate_count, word_count;
     int resolved_count; /* of the library's declarations, if the program had some before */
 } Loader;
 
@@ -49,7 +49,7 @@ static void load_source(Loader *loader, const Source *source) {
     bool is_main = !source->is_library && !loader->has_main_file;
     loader->has_main_file |= is_main;
     VECTOR_PUSH(program->arena, &program->sources, source);
-    Declarations declarations = parse_file(program->arena, source, program->diagnostics);
+    Declarations declarations = parse_file(program->arena, source, &loader->word_count, program->diagnostics);
     for (int i = 0; i < declarations.count; i++) {
         Declaration *declaration = declarations.items[i];
         if (declaration->kind == DECLARATION_IMPORT && loader->follows_imports) {

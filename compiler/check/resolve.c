@@ -5,7 +5,7 @@
 #include <assert.h>
 #include <string.h>
 
-enum { MAX_NESTING = 400 };
+enum { MAX_NESTING = 400, MOST_ERRORS = 100 };
 
 /* Statements can assign only the variables of their own block, so expressions have no side effects. */
 typedef struct Block {
@@ -49,6 +49,8 @@ static bool look_up(const Resolver *resolver, Expr *name) {
 
 static void report_unknown(const Resolver *resolver, const Expr *name) {
     Program *program = resolver->program;
+    if (program->diagnostics->error_count > MOST_ERRORS)
+        return;
     Strings known = {0};
     for (int i = resolver->locals.count - 1; i >= 0; i--)
         VECTOR_PUSH(program->arena, &known, resolver->locals.items[i]->name);
@@ -82,9 +84,10 @@ static bool may_be_choice(Parameters parameters, const Item *item, int position)
 }
 
 static void resolve_items(Resolver *resolver, Items items, Parameters parameters) {
-    for (int i = 0; i < items.count; i++) {
+    for (int i = 0, first_named = 0; i < items.count; i++) {
         Item *item = &items.items[i];
-        for (int earlier = 0; earlier < i; earlier++) {
+        first_named += first_named == i && !item->name;
+        for (int earlier = first_named; earlier < i; earlier++) {
             const char *name = items.items[earlier].name;
             if (name && (!item->name || strcmp(name, item->name) == 0)) {
                 diagnostic_error(

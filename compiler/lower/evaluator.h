@@ -67,7 +67,7 @@ typedef struct Evaluator {
     Builder trace;             /* the outermost function */
     const Source *calculation; /* the expression given to `calc`, whose points are written in their layouts */
     bool is_single;            /* the model's working precision */
-    int64_t steps;
+    int64_t steps, items_made, items_visited;
     VECTOR(Member) constants;
     VECTOR(Callee *) callees;
     TensorPlans tensors;
@@ -94,6 +94,11 @@ _Noreturn void evaluator_fail_unknown(Evaluator *ev, Diagnostic *error, const ch
 /* Counts a step against the limits on time and nesting; `evaluator_leave` ends it. */
 void evaluator_enter(Evaluator *ev, Span span);
 void evaluator_leave(Evaluator *ev);
+/* The size of a value written out in full, which bounds any walk over it. Parts can be shared, so that can
+ * double with each step; past a limit it is an error. The value remembers it. */
+int64_t evaluator_extent(Evaluator *ev, Value *value, Span span);
+/* Counts a walk over the value against the limit on time. */
+void evaluator_visit(Evaluator *ev, Value value, Span span);
 
 /* expression.c */
 Value evaluate(Evaluator *ev, Scope *scope, const Expr *expr);

@@ -61,11 +61,13 @@ static Value evaluate_operation(Evaluator *ev, Scope *scope, const Expr *expr) {
     if (is_known_truth && which == (left.number.value != 0 ? OPERATOR_OR : OPERATOR_AND))
         return left;
     Value right = expr->operation.right ? evaluate(ev, scope, expr->operation.right) : (Value){0};
+    evaluator_visit(ev, left, expr->span);
+    evaluator_visit(ev, right, expr->span);
     return operate(ev, which, left, right, expr->span);
 }
 
 static Value evaluate_items(Evaluator *ev, Scope *scope, const Expr *expr, ValueKind kind) {
-    Value value = {kind, .list = {values_new(ev->arena, expr->items.count), (Items *)&expr->items, scope}};
+    Value value = {kind, .list = {values_new(ev->arena, expr->items.count), (Items *)&expr->items, scope, 0}};
     for (int i = 0; i < expr->items.count; i++)
         value.list.items.items[i] = evaluate(ev, scope, expr->items.items[i].value);
     return value;
@@ -99,6 +101,7 @@ Value evaluate(Evaluator *ev, Scope *scope, const Expr *expr) {
     Span outer = builder->span;
     evaluator_enter(ev, expr->span);
     Value value = evaluate_kind(ev, scope, expr);
+    evaluator_extent(ev, &value, expr->span);
     evaluator_leave(ev);
     builder->span = outer;
     if (!expr->span.source->is_library)

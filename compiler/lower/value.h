@@ -42,8 +42,9 @@ struct Value {
         const char *text;
         struct {
             Values items;
-            Items *fields; /* a record's names, and its `from` lists */
-            Scope *scope;  /* in which those were written */
+            Items *fields;  /* a record's names, and its `from` lists */
+            Scope *scope;   /* in which those were written */
+            int64_t extent; /* see `evaluator_extent`; 0 until it is measured */
         } list;
         struct {
             const Function *definition;
@@ -80,6 +81,7 @@ struct Object {
     const char *stage;    /* the name under which its parameters go */
     Region *region;       /* where it was made */
     VECTOR(Member) known; /* the members computed so far */
+    int64_t extent;
 };
 
 Value value_number(double number, Scalar scalar);
