@@ -36,6 +36,18 @@ static const char *follow_links(Arena *arena, const char *path) {
     return path;
 }
 
+static const char own_files[] = "/proc/self/fd";
+
+/* NULL where the file system has no unnamed files, as on NFS. */
+static FILE *open_unnamed(Output *output) {
+    const char *folder =
+        arena_format(&output->arena, "%.*s.", folder_length(output->destination), output->destination);
+    int descriptor =
+        access(own_files, X_OK) == 0 ? open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFFILEMODE) : -1;
+    output->is_unnamed = descriptor >= 0;
+    return descriptor >= 0 ? fdopen(descriptor, "w") : NULL;
+}
+
 /* `mkstemp` would make the file private, and the umask cannot be read back safely among threads. */
 static bool output_create_temporary(Output *output) {
     uint64_t unique = 0;
@@ -43,7 +55,9 @@ static bool output_create_temporary(Output *output) {
         return output_fail(output, errno);
     const char *path = arena_format(&output->arena, "%.*s.qas-%016" PRIx64 ".tmp",
                                     folder_length(output->destination), output->destination, unique);
-    output->stream = fopen(path, "wxe");
+    output->stream = open_unnamed(output);
+    if (!output->is_unnamed)
+        output->stream = fopen(path, "wxe");
     if (!output->stream)
         return output_fail(output, errno);
     output->temporary = path;
@@ -101,6 +115,7 @@ bool output_can_open(const char *path, Diagnostics *diagnostics) {
 const char *output_hand_over(Output *output) {
     if (!output->temporary)
         return output->destination;
+    output->is_unnamed = false;
     (void)unlink(output->temporary); /* `ar` takes an empty file for a damaged archive */
     return output->temporary;
 }
@@ -125,6 +140,10 @@ bool output_finish(Output *output) {
     int error = 0;
     if (ferror(stream) || fflush(stream) != 0)
         error = errno ? errno : EIO;
+    if (!error && output->is_unnamed &&
+        linkat(AT_FDCWD, arena_format(&output->arena, "%s/%d", own_files, fileno(stream)), AT_FDCWD,
+               output->temporary, AT_SYMLINK_FOLLOW) != 0)
+        error = errno;
     if (stream != stdout && fclose(stream) != 0 && !error)
         error = errno;
     if (!error && output->temporary)

@@ -18,6 +18,7 @@ typedef struct Output {
     const char *name;        /* as messages show it */
     const char *destination; /* with links followed */
     const char *temporary;   /* NULL when writing directly */
+    bool is_unnamed;         /* it gets that name only when it is finished, so a kill leaves nothing */
 } Output;
 
 /* A `path` of "-" or NULL is standard output. */

@@ -45,3 +45,25 @@ changes_nothing 1 "would hide a standard C library" qas build line.qfit -o lib -
 changes_nothing 1 "ASCII letters" qas build line.qfit -o lib --name my-model
 changes_nothing 2 "would replace the input" qas predict line.qfit line.csv -o ./line.csv
 changes_nothing 2 "would replace the input" qas fit line.qas line.csv -o line.qas
+changes_nothing 1 "File too large" with_little_room qas predict line.qfit <(sed '$d' late.csv) -o out.npz
+changes_nothing 1 "No space left" qas predict line.qfit line.csv -o /dev/full
+
+# The rows outgrow the pipe, so once they are all sent qas has written some of its output, and waits for more.
+mkfifo "$scratch/rows"
+qas predict line.qfit "$scratch/rows" -o out.csv &
+exec 3>"$scratch/rows"
+awk 'BEGIN { print "x,side"; for (i = 0; i < 100000; i++) print "1,left" }' >&3
+kill -KILL $!
+exits 137 wait $!
+exec 3>&-
+# Where the file system has no unnamed files, the temporary one stays.
+find . -name '.qas-*.tmp' -delete
+equal "$(snapshot)" "$before"
+
+# A reader that leaves ends the command, even if its input never ends and the signal is ignored.
+endless() (
+    trap '' PIPE
+    { echo x,side && yes 1,left; } 2>/dev/null | qas predict line.qfit - | head -1
+)
+exits 1 endless
+says "Broken pipe"
