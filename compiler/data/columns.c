@@ -12,6 +12,7 @@ Columns columns_create(Arena *arena, Strings names, const char *file, long line)
     Columns columns = {.names = names, .file = file, .line = line};
     columns.positions = ARENA_ARRAY(arena, int, names.count);
     for (int i = 0; i < names.count; i++) {
+        names.items[i] = text_composed(arena, names.items[i]);
         int known = columns.distinct.strings.count;
         int number = string_set_add(&columns.distinct, arena, names.items[i]);
         columns.positions[number] = number < known ? COLUMN_REPEATED : i;
@@ -21,7 +22,9 @@ Columns columns_create(Arena *arena, Strings names, const char *file, long line)
 
 /* A position, COLUMN_MISSING or COLUMN_REPEATED. */
 static int columns_locate(const Columns *columns, const char *name) {
-    int number = string_set_find(&columns->distinct, name);
+    Arena scratch = {0};
+    int number = string_set_find(&columns->distinct, text_composed(&scratch, name));
+    arena_free(&scratch);
     if (number >= 0)
         return columns->positions[number];
     int position = COLUMN_MISSING;
@@ -243,7 +246,7 @@ bool columns_bind(const Columns *columns, const FieldColumns *field, int *positi
     Strings patterns = field_columns_patterns(&binding.scratch, field);
     Diagnostic *error = NULL;
     for (int i = 0; i < patterns.count && !error; i++)
-        error = binding_take_pattern(&binding, patterns.items[i]);
+        error = binding_take_pattern(&binding, text_composed(&binding.scratch, patterns.items[i]));
     if (!error)
         error = binding_finish(&binding, positions);
     if (error) {

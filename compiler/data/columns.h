@@ -36,7 +36,7 @@ typedef struct Columns {
     int *positions; /* of each distinct name; negative if it is repeated */
 } Columns;
 
-/* `names` and `file` are not copied. */
+/* `names` and `file` are not copied. Accents in the names are joined to their letters, in place. */
 Columns columns_create(Arena *arena, Strings names, const char *file, long line);
 
 /* The position of the column `name`, such as one that fitting stored; or -1, having reported why. */

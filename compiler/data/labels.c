@@ -1,6 +1,7 @@
 #include "data/labels.h"
 
 #include "data/number.h"
+#include "data/text.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -27,6 +28,17 @@ static StringSet values_of(Arena *arena, Strings names) {
     return values;
 }
 
+static StringSet composed_forms(Arena *arena, Strings names) {
+    StringSet composed = {0};
+    int first = 0;
+    while (first < names.count && text_composed(arena, names.items[first]) == names.items[first])
+        first++;
+    for (int i = 0; i < names.count && first < names.count; i++)
+        if (string_set_add(&composed, arena, text_composed(arena, names.items[i])) != i)
+            return (StringSet){0};
+    return composed;
+}
+
 bool labels_from_list(Labels *labels, Arena *arena, Strings names, Span span, Diagnostics *diagnostics) {
     *labels = (Labels){0};
     for (int i = 0; i < names.count; i++) {
@@ -40,6 +52,7 @@ bool labels_from_list(Labels *labels, Arena *arena, Strings names, Span span, Di
         }
     }
     labels->values = values_of(arena, names);
+    labels->composed = composed_forms(arena, names);
     return true;
 }
 
@@ -64,7 +77,7 @@ Labels labels_from_data(Arena *arena, const char *const *cells, int count) {
     Arena scratch = {0};
     StringSet distinct = {0};
     for (int i = 0; i < count; i++)
-        string_set_add(&distinct, &scratch, cells[i]);
+        string_set_add(&distinct, &scratch, text_composed(&scratch, cells[i]));
 
     int spelling_count = distinct.strings.count;
     Spelling *spellings = ARENA_ARRAY(&scratch, Spelling, spelling_count);
@@ -88,8 +101,15 @@ int labels_find(const Labels *labels, const char *text) {
     int index = string_set_find(&labels->names, text);
     if (index >= 0)
         return index;
-    if (text[0] == '\'' && text[1] && strchr("=+-@", text[1])) /* as the table writer guards a formula */
-        return string_set_find(&labels->names, text + 1);
+    if (text[0] == '\'' && text[1] && strchr("=+-@", text[1 + strspn(text + 1, " \t\r\n")]) &&
+        (index = string_set_find(&labels->names, text + 1)) >= 0) /* as the table writer guards a formula */
+        return index;
     char key[VALUE_KEY_BYTES];
-    return value_key(text, key) ? string_set_find(&labels->values, key) : -1;
+    if (value_key(text, key))
+        return string_set_find(&labels->values, key);
+    Arena scratch = {0};
+    index = string_set_find(labels->composed.strings.count ? &labels->composed : &labels->names,
+                            text_composed(&scratch, text));
+    arena_free(&scratch);
+    return index;
 }

@@ -1,5 +1,6 @@
 /* The points of a finite space, by name. When every label is a number, any spelling of that number finds it:
- * "1.0" finds "1". Numbers are compared exactly, so long identifiers stay distinct. */
+ * "1.0" finds "1". Numbers are compared exactly, so long identifiers stay distinct. An accent may be
+ * part of its letter or follow it. */
 #ifndef QAS_DATA_LABELS_H
 #define QAS_DATA_LABELS_H
 
@@ -9,6 +10,8 @@
 typedef struct Labels {
     StringSet names;  /* `names.strings` lists the labels by index */
     StringSet values; /* their values under the same indices; empty unless they are distinct numbers */
+    StringSet
+        composed; /* likewise, with accents joined; empty unless that changes some, and they stay distinct */
 } Labels;
 
 /* Labels in the order written. A repeated or empty one is an error at `span`. The names are copied. */

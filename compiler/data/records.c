@@ -144,8 +144,8 @@ static bool records_next_line(RecordReader *reader, const char **line, size_t *l
             return records_refuse(reader, reader->line + 1, "this is not a text table: it holds a zero byte",
                                   "if it is UTF-16 text or a binary format, save it as CSV UTF-8");
         if (scanned > LONGEST_RECORD_BYTES)
-            return records_refuse(reader, reader->line + 1, "this line is too long to be a row of a table",
-                                  NULL);
+            return records_refuse(reader, reader->line + 1,
+                                  "this line is too long to be a row of a table; the limit is 64 MiB", NULL);
         /* The byte after the ending must be in hand too, to tell CR from CRLF. */
         if (scanned + 1 < available || reader->is_exhausted) {
             *line = start;
@@ -165,6 +165,19 @@ static size_t padding_length(const char *text, size_t length) {
     return length >= 2 && text[0] == '\xC2' && text[1] == '\xA0' ? 2 : 0;
 }
 
+static const char minus_sign[] = "\xE2\x88\x92";
+
+/* Typeset tables, and spreadsheets in Nordic locales, give numbers a true minus sign. */
+static void plain_minus(char *cell) {
+    if (!starts_with(cell, minus_sign))
+        return;
+    const char *rest = cell + strlen(minus_sign);
+    if (*rest && !rest[strspn(rest, "0123456789.,eE+-")]) {
+        *cell = '-';
+        memmove(cell + 1, rest, strlen(rest) + 1);
+    }
+}
+
 static void records_add_cell(RecordReader *reader, const char *cell, size_t length) {
     for (size_t padding = 0; (padding = padding_length(cell, length)); length -= padding)
         cell += padding;
@@ -177,6 +190,8 @@ static void records_add_cell(RecordReader *reader, const char *cell, size_t leng
     VECTOR_PUSH(&reader->arena, &reader->starts, text->size);
     memcpy(text->bytes + text->size, cell, length);
     text->bytes[text->size + length] = '\0';
+    if (length && cell[0] == minus_sign[0])
+        plain_minus(text->bytes + text->size);
     text->size += length + 1;
 }
 

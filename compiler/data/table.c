@@ -246,6 +246,11 @@ bool table_number(const Table *table, int column, double *value, Diagnostics *di
     Diagnostic *error = table_report_cell(table, column, number_status_reason(status), diagnostics);
     if (strpbrk(cell, "0123456789") && !cell[strspn(cell, "0123456789+-.,' ")] && strpbrk(cell, ",' "))
         error->help = plain_help;
+    else if (status == NUMBER_MALFORMED)
+        error->help =
+            strpbrk(cell, "0123456789")
+                ? "write a bare number, such as -1234.5 or 6e-3, with no unit or brackets"
+                : "if the column holds names, its space is `Labels`; remove any rows of units or totals";
     return false;
 }
 

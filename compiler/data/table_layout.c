@@ -192,11 +192,15 @@ static bool proposal_check(const Proposal *proposal, const char *file, Diagnosti
                               "the header has a quote out of place");
     else if (!layout->names.count)
         diagnostic_file_error(diagnostics, file, 0, "this file is empty: it has no header and no rows");
+    else if (layout->names.count > MOST_COLUMNS)
+        diagnostic_file_error(diagnostics, file, layout->header_line,
+                              "this row has %d cells, but a table can have at most %d columns",
+                              layout->names.count, MOST_COLUMNS);
     else if (proposal->is_header_numeric)
         diagnostic_file_error(diagnostics, file, layout->header_line,
                               "this row holds numbers where the names of the columns should be")
             ->help = "add a header, or name the columns with `--columns a,b,c`";
-    return !is_header_doubtful;
+    return !is_header_doubtful && layout->names.count <= MOST_COLUMNS;
 }
 
 bool table_layout_find(TableLayout *layout, Arena *arena, RecordReader *reader, const char *file,

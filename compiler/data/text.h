@@ -7,6 +7,9 @@
 #include <stdbool.h>
 
 bool text_is_utf8(const char *text);
+/* With each accent joined to its letter (Unicode's NFC), since macOS keeps them apart and they look the same.
+ * It may be `text` itself. */
+const char *text_composed(Arena *arena, const char *text);
 /* The start of `text`, fit to be quoted on one line of a message. */
 const char *text_excerpt(Arena *arena, const char *text);
 

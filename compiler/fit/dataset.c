@@ -122,14 +122,9 @@ static bool has_values(const Loader *loader, SideKind kind) {
 static bool read_all(Loader *loader) {
     Model *model = loader->model;
     const Trace *trace = model->trace;
-    const IrFunction *validate = trace_extract(trace, "validate", NODES(INPUT_NODES(trace), trace->y),
-                                               trace->given_count, NODES(trace->source, trace->target));
-    if (!validate)
+    if (!model_compile_unfitted(model, &loader->validate, "validate", NODES(INPUT_NODES(trace), trace->y),
+                                NODES(trace->source, trace->target)))
         return false;
-    loader->validate.kernel = kernel_compile(
-        (KernelSource){ir_optimise(&model->arena, validate), SCHEDULE_SCALAR, &machines[cpu_detect()]});
-    loader->validate.fixed = block_with_given(&model->arena, trace->tensors, trace->given_count);
-    loader->validate.work = arena_allocate(&model->arena, loader->validate.kernel.work_bytes);
     while (rows_next(&loader->reader))
         if (!validate_block(loader) || !keep_block(loader))
             return false;

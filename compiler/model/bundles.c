@@ -1,6 +1,5 @@
 #include "model/bundles.h"
 
-#include "model/compiled.h"
 #include "model/json.h"
 
 #include <string.h>
@@ -14,6 +13,18 @@ void *block_with_given(Arena *arena, TensorPlans tensors, int count) {
         if (tensors.items[i].given)
             memcpy(next, tensors.items[i].given->values, type_bytes(tensors.items[i].node->type));
     return block;
+}
+
+bool model_compile_unfitted(Model *model, Compiled *compiled, const char *name, Nodes inputs, Nodes outputs) {
+    const Trace *trace = model->trace;
+    const IrFunction *function = trace_extract(trace, name, inputs, trace->given_count, outputs);
+    if (!function)
+        return false;
+    compiled->kernel = kernel_compile(
+        (KernelSource){ir_optimise(&model->arena, function), SCHEDULE_SCALAR, &machines[cpu_detect()]});
+    compiled->fixed = block_with_given(&model->arena, trace->tensors, trace->given_count);
+    compiled->work = arena_allocate(&model->arena, compiled->kernel.work_bytes);
+    return true;
 }
 
 void bundles_store(const Program *program, Safetensors *file) {

@@ -3,6 +3,7 @@
 #include "data/text.h"
 #include "model/binding.h"
 #include "model/paths.h"
+#include "model/repairs.h"
 
 #include <math.h>
 
@@ -83,6 +84,7 @@ bool rows_open(RowReader *reader, Model *model, RowOptions options) {
         reader->block.values[kind] =
             ARENA_ARRAY(arena, double, (size_t)BLOCK_ROWS *(size_t)model_side(model, kind)->width);
     reader->block.extra = ARENA_ARRAY(arena, const char *, BLOCK_ROWS *options.extra.count);
+    reader->repairs = options.reads_target ? repairs_new(model) : NULL;
     reader->has_failed = false;
     reader->has_failed = model_side(model, SIDE_SOURCE)->id_column && !paths_read(reader);
     return !reader->has_failed;
@@ -245,6 +247,8 @@ bool rows_report_failures(RowReader *reader, const int32_t *failures) {
             failure_message(&reader->block_arena, reader->model->trace->evaluator, failures[row]));
         mark_bad(reader, row);
     }
+    if (reader->repairs && !reader->has_failed)
+        repairs_count(reader->repairs, &reader->block);
     return !reader->has_failed;
 }
 
@@ -255,6 +259,8 @@ void rows_close(RowReader *reader) {
                           reader->row_count, reader->paths ? "paths" : "rows", reader->file);
     else if (reader->bad_count && !reader->options.skips_bad_rows)
         diagnostic_remark(diagnostics, SEVERITY_NOTE, "--skip-bad-rows leaves such rows out");
+    if (reader->repairs)
+        repairs_finish(reader->repairs, reader->has_failed ? NULL : reader->file);
     table_close(reader->table);
     arena_free(&reader->paths_arena);
     arena_free(&reader->block_arena);

@@ -25,6 +25,7 @@ typedef struct RowBlock {
 } RowBlock;
 
 typedef struct Paths Paths;
+typedef struct Repairs Repairs;
 
 typedef struct RowReader {
     Model *model;
@@ -40,6 +41,7 @@ typedef struct RowReader {
     Paths *paths; /* if the source has any; then an input is all the rows of one id */
     Arena paths_arena;
     Pool pool;
+    Repairs *repairs; /* counted only along with the target, to keep prediction fast */
     long row_count, bad_count;
     bool has_failed;
 } RowReader;
@@ -51,7 +53,7 @@ bool rows_next(RowReader *reader);
 /* Reports the rows of the block that a kernel refused, and marks them as bad. False if that ends the reading.
  */
 bool rows_report_failures(RowReader *reader, const int32_t *failures);
-/* Says how many rows were skipped. */
+/* Says how many rows were skipped, and how many repaired. */
 void rows_close(RowReader *reader);
 
 /* For paths.c. The first reads the table's current row into a row of the block. The second counts the error

@@ -254,11 +254,22 @@ typedef struct ColumnsJob {
     Strings columns;
 } ColumnsJob;
 
+/* "q_w []" is "q_w", and "q[w]" is "q[w", so that each ends in its letter. */
+static const char *without_unit(Arena *arena, const char *name) {
+    size_t length = strlen(name), open = strcspn(name, "[(");
+    if (open && open < length && strchr("])", name[length - 1]))
+        length = name[open - 1] == ' ' ? open - 1 : length - 1;
+    return arena_substring(arena, name, length);
+}
+
 static void check_columns(Evaluator *ev, void *argument) {
     const ColumnsJob *job = argument;
     Span span = job->field->columns.span;
-    Value objection = member_call(ev, job->field->space, "objection_to",
-                                  VALUES(value_texts(ev->arena, job->columns)), span);
+    Strings bare = {0};
+    for (int i = 0; i < job->columns.count; i++)
+        VECTOR_PUSH(ev->arena, &bare, without_unit(ev->arena, job->columns.items[i]));
+    Value objection =
+        member_call(ev, job->field->space, "objection_to", VALUES(value_texts(ev->arena, bare)), span);
     if (*value_to_text(ev, objection, "an objection", span)) {
         evaluator_error(ev, span, "the field `%s` reads the columns %s, but %s", job->field->columns.name,
                         strings_list(ev->arena, job->columns, "and"), objection.text)

@@ -24,3 +24,11 @@ for features in identity "landmarks(2)" "pca(1)"; do
     qas fit model.qas times.csv --steps 300 -o model.qfit >/dev/null
     holds '.[0].max < 3' <(qas eval model.qfit times.csv --json)
 done
+
+# Rounding is repaired, and counted when the labels are read too.
+echo 'model m : { p: Rotation(layout = matrix) } -> Real { approximator = linear; }' >model.qas
+{ echo "$(printf 'p_%d,' {1..9})y" && seq -f '1,0,0,0,1,0,0,0,1,%g' 18 && seq -f '0.707,-0.707,0,0.707,0.707,0,0,0,1,%g' 2; } >rounded.csv
+exits 0 qas fit model.qas rounded.csv --steps 1 -o model.qfit
+says "repaired rounding in 2 of the 20 rows" "line 20" "\`p\`"
+exits 0 qas eval model.qfit rounded.csv
+says "2 of the 20 rows"
