@@ -8,7 +8,10 @@ static bool plan_states(Model *model, Candidate *candidate) {
     const Trace *trace = candidate->trace;
     candidate->fitters = ARENA_ARRAY(arena, const Fitter *, trace->state_count);
     candidate->levels = ARENA_ARRAY(arena, int, trace->state_count);
-    candidate->setup_outputs = nodes_new(arena, NODES(trace->features, trace->label).items, 2);
+    Nodes kept = NODES(trace->seen_features, trace->label, trace->lesson.inputs, trace->lesson.aims,
+                       trace->lesson.piece);
+    candidate->kept_count = trace->lesson.method ? kept.count : SETUP_INPUTS;
+    candidate->setup_outputs = nodes_new(arena, kept.items, candidate->kept_count);
     for (int i = trace->given_count; i < trace->state_count; i++) {
         const TensorPlan *state = &trace->tensors.items[i];
         candidate->fitters[i] = fitter_for(state, model->diagnostics);
@@ -30,7 +33,7 @@ static Nodes computed_starts(Arena *arena, Candidate *candidate) {
     const Trace *trace = candidate->trace;
     Nodes starts = {0};
     double unused = 0;
-    for (int i = trace->state_count; i < trace->tensors.count; i++) {
+    for (int i = trace->state_count; i < trace->trained_end; i++) {
         Node *start = trace->tensors.items[i].inputs.items[0];
         candidate->trained_size += type_elements(start->type);
         if (!node_is_constant(start, &unused))
@@ -61,44 +64,54 @@ static const IrFunction *without_first_output(Arena *arena, const IrFunction *fu
     return builder_finish(&builder, (Nodes){outputs.items + 1, outputs.count - 1, 0});
 }
 
-Candidate *candidate_new(Model *model, const Trace *trace) {
-    Arena *arena = &model->arena;
+/* Learners' tables are left out, since what follows the features does not read them. */
+static Batched judge_of(Arena *arena, const Trace *trace, int tensor_count) {
+    const IrFunction *judge = trace_extract(
+        trace, "loss", NODES(trace->features, trace->label, trace->evaluator->progress), tensor_count,
+        NODES(trace->loss, trace->criterion, trace->errors, trace->trivial_errors, trace->opinion));
+    return judge ? pass_batch(arena, judge, PACKING_NONE) : (Batched){0};
+}
+
+static Candidate *candidate_from(Arena *arena, const Trace *trace, Batched judge) {
     Candidate *candidate = ARENA_NEW(arena, Candidate);
     candidate->trace = trace;
-    if (!trace || !plan_states(model, candidate))
+    candidate->functions[PART_PREPARE] = judge.prepare;
+    candidate->functions[PART_EVALUATE] = without_first_output(arena, judge.rows);
+    return candidate;
+}
+
+Candidate *candidate_for_judging(Model *model, const Trace *trace) {
+    Batched judge = judge_of(&model->arena, trace, trace->state_count);
+    return judge.rows ? candidate_from(&model->arena, trace, judge) : NULL;
+}
+
+Candidate *candidate_new(Model *model, const Trace *trace) {
+    Arena *arena = &model->arena;
+    Batched judge = trace ? judge_of(arena, trace, trace->trained_end) : (Batched){0};
+    if (!judge.rows)
+        return NULL;
+    const bool *is_trained = settle_trained(arena, judge);
+    Candidate *candidate = candidate_from(arena, trace, judge);
+    if (!plan_states(model, candidate))
         return NULL;
     const IrFunction **functions = candidate->functions;
     functions[PART_SETUP] = trace_extract(trace, "features", NODES(INPUT_NODES(trace), trace->y),
                                           trace->state_count, candidate->setup_outputs);
+    if (!functions[PART_SETUP] || trace->trained_end == trace->state_count)
+        return functions[PART_SETUP] ? candidate : NULL;
     functions[PART_STARTS] =
         trace_extract(trace, "starts", (Nodes){0}, trace->state_count, computed_starts(arena, candidate));
-    const IrFunction *judge = trace_extract(
-        trace, "loss", NODES(trace->features, trace->label, trace->evaluator->progress), trace->tensors.count,
-        NODES(trace->loss, trace->criterion, trace->errors, trace->trivial_errors, trace->point));
-    if (!functions[PART_SETUP] || !functions[PART_STARTS] || !judge)
-        return NULL;
-
-    Batched batched = pass_batch(arena, judge, PACKING_NONE);
-    const bool *is_trained = settle_trained(arena, batched);
-    functions[PART_PREPARE] = batched.prepare;
-    functions[PART_EVALUATE] = without_first_output(arena, batched.rows);
-    functions[PART_GRADIENT] = pass_gradient(arena, batched.rows, model->diagnostics);
-    functions[PART_PULLBACK] = pass_pullback(arena, batched.prepare, is_trained, model->diagnostics);
-    return functions[PART_GRADIENT] && functions[PART_PULLBACK] ? candidate : NULL;
+    functions[PART_GRADIENT] = pass_gradient(arena, judge.rows, model->diagnostics);
+    functions[PART_PULLBACK] = pass_pullback(arena, judge.prepare, is_trained, model->diagnostics);
+    return functions[PART_STARTS] && functions[PART_GRADIENT] && functions[PART_PULLBACK] ? candidate : NULL;
 }
 
-Candidates candidates_new(Model *model) {
-    Candidates candidates = {0};
-    model->trace = model_trace(model, 0, true);
-    bool is_single = model->trace && model->trace->signature.precision != PRECISION_DOUBLE;
-    for (int plan = 0; model->trace && plan < model->trace->signature.plans.count; plan++) {
-        Candidate *candidate =
-            candidate_new(model, plan == 0 && is_single ? model->trace : model_trace(model, plan, is_single));
-        if (!candidate)
-            return (Candidates){0};
-        VECTOR_PUSH(&model->arena, &candidates, candidate);
-    }
-    return candidates;
+bool model_trace_first_plan(Model *model) {
+    Recipe first = RECIPE_OF({.plan = 0, .share = 1});
+    model->trace = model_trace(model, first, true);
+    if (model->trace && model->trace->signature.precision == PRECISION_DOUBLE)
+        model->trace = model_trace(model, first, false);
+    return model->trace;
 }
 
 static KernelSource part_source(Arena *arena, const Candidate *candidate, Part part) {
@@ -112,14 +125,13 @@ static KernelSource part_source(Arena *arena, const Candidate *candidate, Part p
                           &machines[cpu_detect()]};
 }
 
-void candidates_compile(Arena *arena, KernelCache *cache, Candidate *const *candidates, int count,
-                        unsigned wanted) {
+void candidates_compile(Arena *arena, KernelCache *cache, Candidate *const *candidates, int count) {
     int first_new = cache->kernels.count;
     VECTOR(KernelSource) sources = {0};
     for (int i = 0; i < count * PART_COUNT; i++) {
         Candidate *candidate = candidates[i / PART_COUNT];
         Part part = (Part)(i % PART_COUNT);
-        if (!(wanted & 1U << part) || candidate->kernels[part])
+        if (!candidate->functions[part] || candidate->kernels[part])
             continue;
         KernelSource source = part_source(arena, candidate, part);
         Writer writer;

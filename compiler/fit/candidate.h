@@ -6,24 +6,25 @@
 #include "model/compiled.h"
 
 typedef enum Part {
-    PART_SETUP,    /* (x, y | states) -> features, label, and what each fitter sees */
+    PART_SETUP,    /* (x, y | states) -> features, label, any lesson, and what each fitter sees */
     PART_STARTS,   /* (| states) -> where the trained tensors start, for those that do not start at a constant
                     */
     PART_PREPARE,  /* (| tensors) -> derived values */
     PART_GRADIENT, /* (features, label, progress | derived) -> loss; totals its gradient in the derived values
                     */
     PART_PULLBACK, /* (| tensors, those totals) -> the gradient in the trained tensors */
-    PART_EVALUATE, /* (features, label, progress | derived) -> criterion, errors, trivial errors, point */
+    PART_EVALUATE, /* (features, label, progress | derived) -> criterion, errors, trivial errors, opinion */
     PART_COUNT,
 } Part;
 
-enum { SETUP_FEATURES, SETUP_LABEL };
+enum { SETUP_FEATURES, SETUP_LABEL, SETUP_INPUTS, SETUP_AIMS, SETUP_PIECE };
 
 typedef struct Candidate {
     const Trace *trace;
-    const IrFunction *functions[PART_COUNT];
-    const Kernel *kernels[PART_COUNT]; /* NULL until compiled; candidates share equal ones */
+    const IrFunction *functions[PART_COUNT]; /* NULL if it needs no such part */
+    const Kernel *kernels[PART_COUNT];       /* NULL until compiled; candidates share equal ones */
     Nodes setup_outputs;
+    int kept_count;         /* of those; the rest are for the fitters */
     const Fitter **fitters; /* by state */
     int *levels;            /* by state: how many rounds of fitting must come before it */
     int level_count;
@@ -33,19 +34,21 @@ typedef struct Candidate {
 /* Lowers and differentiates, and so finds every error that needs no data. NULL after one. */
 Candidate *candidate_new(Model *model, const Trace *trace);
 
+/* One that can only be measured, on features that are given to it. */
+Candidate *candidate_for_judging(Model *model, const Trace *trace);
+
 typedef VECTOR(Candidate *) Candidates;
 
-/* One for each plan, or none after an error. The model gets the first one's trace. */
-Candidates candidates_new(Model *model);
+/* Gives the model the first plan's trace, for the bindings that it now has. False after an error. */
+bool model_trace_first_plan(Model *model);
 
 typedef struct KernelCache {
     Strings texts; /* of the functions */
     VECTOR(Kernel *) kernels;
 } KernelCache;
 
-/* Compiles the parts that `wanted` has a bit for, on all threads. */
-void candidates_compile(Arena *arena, KernelCache *cache, Candidate *const *candidates, int count,
-                        unsigned wanted);
+/* Compiles their parts on all threads. */
+void candidates_compile(Arena *arena, KernelCache *cache, Candidate *const *candidates, int count);
 void kernel_cache_free(KernelCache *cache);
 
 #endif

@@ -3,9 +3,21 @@
 #include "fit/candidate.h"
 #include "fit/claims.h"
 
+/* `auto` has many plans, which differ little. Those that it would try first and last reach all that the user
+ * wrote. */
+static bool plans_can_be_fitted(Model *model) {
+    Values plans = model->trace->signature.plans;
+    bool is_sound = candidate_new(model, model->trace);
+    bool is_auto = !record_field(plans.items[0], "is_scout").number.value;
+    for (int plan = is_auto ? plans.count - 1 : 1; is_sound && plan < plans.count; plan++)
+        is_sound = candidate_new(
+            model, model_trace(model, RECIPE_OF({.plan = plan, .share = 1}), model->trace->is_single));
+    return is_sound;
+}
+
 bool model_check(Model *model) {
     int errors = model->diagnostics->error_count;
-    if (candidates_new(model).count) {
+    if (model_trace_first_plan(model) && plans_can_be_fitted(model)) {
         trace_ask(model->trace, "review", trace_plan(model->trace));
         claims_test_on_draws(model->trace->evaluator);
     }

@@ -218,21 +218,62 @@ static void fit_normal(const Sample *inputs, double *draws, size_t size) {
         draws[i] = random_normal(&random);
 }
 
+/* The weights with which the rows of the first input best give the second, beside a constant. A small ridge
+ * shares the weight among rows that are alike. */
+static void fit_slopes(const Sample *inputs, double *slopes, size_t size) {
+    const double ridge = 1e-6;
+    Arena arena = {0};
+    size_t width = inputs[1].width;
+    double *mean = ARENA_ARRAY(&arena, double, inputs->width),
+           *centred = ARENA_ARRAY(&arena, double, inputs->width);
+    double *gram = ARENA_ARRAY(&arena, double, size *size);
+    fit_mean(inputs, mean, inputs->width);
+    memset(slopes, 0, size * sizeof(double));
+    for (int i = 0; i < inputs->count; i++) {
+        for (size_t j = 0; j < inputs->width; j++)
+            centred[j] = sample_row(inputs, i)[j] - mean[j];
+        cblas_dsyrk(CblasColMajor, CblasUpper, CblasTrans, (int)size, (int)width, 1, centred, (int)width, 1,
+                    gram, (int)size);
+        cblas_dgemv(CblasRowMajor, CblasNoTrans, (int)size, (int)width, 1, centred, (int)width,
+                    sample_row(&inputs[1], i), 1, 1, slopes, 1);
+    }
+    for (size_t k = 0; k < size; k++)
+        gram[k * size + k] += ridge * inputs->count;
+    if (LAPACKE_dposv(LAPACK_COL_MAJOR, 'U', (int)size, 1, gram, (int)size, slopes, (int)size) != 0)
+        memset(slopes, 0, size * sizeof(double));
+    arena_free(&arena);
+}
+
 static const Fitter fitters[] = {
-    {"mean", 1, false, fit_center},     {"spread", 1, false, fit_spread},
-    {"largest", 1, false, fit_largest}, {"farthest", 2, true, fit_farthest},
-    {"typical", 2, true, fit_typical},  {"largest_key", 2, true, fit_largest_key},
-    {"axes", 1, true, fit_axes},        {"normal", 1, true, fit_normal},
+    {"mean", 1, STATE_LIKE_INPUT, fit_center},
+    {"spread", 1, STATE_LIKE_INPUT, fit_spread},
+    {"largest", 1, STATE_LIKE_INPUT, fit_largest},
+    {"farthest", 2, STATE_ROWS, fit_farthest},
+    {"typical", 2, STATE_ROWS, fit_typical},
+    {"largest_key", 2, STATE_ROWS, fit_largest_key},
+    {"axes", 1, STATE_ROWS, fit_axes},
+    {"normal", 1, STATE_ROWS, fit_normal},
+    {"slopes", 2, STATE_WEIGHTS, fit_slopes},
 };
+
+static bool has_form(Type type, StateForm form, Nodes inputs) {
+    Type last = inputs.items[inputs.count - 1]->type;
+    switch (form) {
+    case STATE_LIKE_INPUT: return type_same_shape(type, last);
+    case STATE_ROWS: return type.rank > 0 && type_same_shape(type_row(type), last);
+    case STATE_WEIGHTS:
+        return type.rank == 1 && last.rank == 1 &&
+               type_same_shape(inputs.items[0]->type, type_stacked(last, type.sizes[0]));
+    }
+    return false;
+}
 
 const Fitter *fitter_for(const TensorPlan *state, Diagnostics *diagnostics) {
     Type type = state->node->type;
     for (const Fitter *fitter = fitters; fitter < fitters + COUNT_OF(fitters); fitter++) {
         if (strcmp(fitter->name, state->fitter) != 0)
             continue;
-        if (state->inputs.count == fitter->input_count && type.rank >= fitter->picks_rows &&
-            type_same_shape(fitter->picks_rows ? type_row(type) : type,
-                            state->inputs.items[fitter->input_count - 1]->type))
+        if (state->inputs.count == fitter->input_count && has_form(type, fitter->form, state->inputs))
             return fitter;
         diagnostic_error(diagnostics, state->span, "the fitter `%s` cannot give that shape from those inputs",
                          fitter->name);

@@ -13,14 +13,20 @@ typedef struct Sample {
     size_t width;
     const int *rows;
     int count;
-    Random random; /* the state's own stream, which is the same in every fold */
+    Random random; /* the state's own stream */
 } Sample;
+
+/* What a state holds, in terms of its fitter's last input. */
+typedef enum StateForm {
+    STATE_LIKE_INPUT,
+    STATE_ROWS,    /* several of them */
+    STATE_WEIGHTS, /* a number for each row of the first input, which are like the last */
+} StateForm;
 
 typedef struct Fitter {
     const char *name;
     int input_count;
-    /* Whether the state holds several of its last input, rather than one. */
-    bool picks_rows;
+    StateForm form;
     /* Fills in the `size` numbers of the state. */
     void (*run)(const Sample *inputs, double *state, size_t size);
 } Fitter;

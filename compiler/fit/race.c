@@ -1,120 +1,240 @@
+/* The order of the race. Scouts try every view of the source; the other families then try the best view; and
+ * those that come near the leader go through every fold, and may be averaged. */
 #include "fit/race.h"
 
+#include "fit/claims.h"
+#include "model/json.h"
+
 #include <math.h>
+#include <string.h>
 
-/* Enough folds to see a large difference. The others run only when it is close. */
-enum { FIRST_FOLDS = 2, FEWEST_STEPS = 50, MOST_STEPS = 3200, LEAST_LIMIT = 400 };
-static const double clear_ratio = 0.8, tie_ratio = 0.995, hopeless_ratio = 1.05;
-static const double weight_decays[] = {0, 0.3, 1, 3, 10};
-/* Parameters times steps, for the longest trial of a large model. */
-static const double work_limit = 6e7;
+static const double tie_ratio = 0.995, near_ratio = 1.1, contender_ratio = 1.3;
 
-static void trial_extend(Race *race, Trial *trial, int fold_count) {
-    const Candidate *candidate = trial->entrant->candidate;
-    fold_count = MIN(fold_count, race->fold_count);
-#pragma omp parallel for schedule(dynamic)
-    for (int fold = trial->fold_count; fold < fold_count; fold++) {
-        const Setup *setup = &trial->entrant->setups[fold];
-        Training training = {trial->steps,
-                             trial->weight_decay,
-                             random_keyed(race->random, (uint64_t)fold),
-                             race->deadline,
-                             NULL,
-                             NULL};
-        /* The states may hold a large graph, so a trial keeps only what it trained. */
-        Arena scratch = {0};
-        const Trace *trace = candidate->trace;
-        size_t states = tensor_offset(trace, trace->state_count);
-        trial->tensors[fold] =
-            arena_copy(&race->arenas[fold], (char *)train(&scratch, candidate, setup, &training) + states,
-                       tensor_offset(trace, trace->tensors.count) - states);
-        arena_free(&scratch);
-        trial->measured[fold] = measure(&race->arenas[fold], candidate, setup, trial->tensors[fold]);
+static double mark_of(const Entrant *entrant, const char *name) {
+    return record_field(entrant->plan, name).number.value;
+}
+
+static bool is_within_limit(const Race *race, const Entrant *entrant) {
+    return entrant->flops <= race->max_flops;
+}
+
+static bool has_run(const Race *race, const Entrant *entrant) {
+    return entrant->standing.fold_count > 0 && is_within_limit(race, entrant);
+}
+
+static double ratio_to(const Race *race, const Entrant *entrant, const Entrant *other) {
+    return standing_ratio(race, &entrant->standing, &other->standing, FOLD_COUNT);
+}
+
+/* Of those that have run; in one family, if that is not negative. NULL if there is none. */
+static Entrant *leader_of(const Race *race, double family) {
+    Entrant *leader = NULL;
+    for (int i = 0; i < race->entrants.count; i++) {
+        Entrant *entrant = race->entrants.items[i];
+        if (has_run(race, entrant) && (family < 0 || mark_of(entrant, "family") == family) &&
+            (!leader || ratio_to(race, entrant, leader) < 1))
+            leader = entrant;
     }
-    trial->fold_count = MAX(trial->fold_count, fold_count);
+    return leader;
 }
 
-static Trial *trial_new(Race *race, const Entrant *entrant, int steps, double weight_decay) {
-    Trial *trial = VECTOR_PUSH(race->arenas, &race->trials, ARENA_NEW(race->arenas, Trial));
-    *trial = (Trial){.entrant = entrant, .steps = steps, .weight_decay = weight_decay};
-    trial_extend(race, trial, FIRST_FOLDS);
-    /* The number of trials is not known in advance, so the bar slows as it fills. */
-    if (race->progress)
-        race->progress(race->context, 1 - exp(-race->trials.count / (8.0 * race->entrant_count)));
-    return trial;
-}
-
-/* A loss of 1 is about that of a constant prediction. What both trials lose on a row beyond many times that
- * is a stray label's doing, and is left out so that it cannot hide their difference. */
-static double paired_ratio(const Trial *first, const Trial *second, int fold_count) {
-    const double stray_loss = 10;
-    double first_sum = 0, second_sum = 0;
-    for (int fold = 0; fold < MIN(fold_count, first->fold_count); fold++) {
-        for (int row = 0; row < first->entrant->setups[fold].fold->held_out_count; row++) {
-            double a = first->measured[fold].losses[row], b = second->measured[fold].losses[row];
-            double shared = fmax(0, fmin(a, b) - stray_loss);
-            first_sum += isinf(shared) ? stray_loss : a - shared;
-            second_sum += isinf(shared) ? stray_loss : b - shared;
+/* Entrants whose setup is the same function have the same one. */
+static bool set_up(Race *race, Entrant *entrant) {
+    Model *model = race->model;
+    const Candidate *candidate = entrant->candidate;
+    for (int i = 0; i < race->entrants.count; i++) {
+        const Entrant *other = race->entrants.items[i];
+        if (other->setup.states && other->candidate->kernels[PART_SETUP] == candidate->kernels[PART_SETUP]) {
+            entrant->setup = other->setup;
+            return true;
         }
     }
-    return first_sum / second_sum;
-}
-
-static bool is_out_of_time(const Race *race) {
-    return !isinf(race->deadline) && clock_seconds() > race->deadline;
-}
-
-/* The challenger's held-out loss over the holder's. */
-static double loss_ratio(Race *race, Trial *challenger, Trial *holder) {
-    double ratio = paired_ratio(challenger, holder, FIRST_FOLDS);
-    if (ratio < clear_ratio || ratio > 1 / clear_ratio || is_out_of_time(race))
-        return ratio;
-    trial_extend(race, challenger, FOLD_COUNT);
-    trial_extend(race, holder, FOLD_COUNT);
-    return paired_ratio(challenger, holder, FOLD_COUNT);
-}
-
-/* Trains for longer and longer, while that helps. */
-static Trial *lengthen(Race *race, Trial *best) {
-    int limit =
-        race->steps
-            ? race->steps
-            : (int)fmin(MOST_STEPS,
-                        fmax(LEAST_LIMIT, work_limit / (double)best->entrant->candidate->trained_size));
-    for (double ratio = 1; best->steps < limit && !is_out_of_time(race);) {
-        Trial *longer = trial_new(
-            race, best->entrant, MIN(limit, best->steps * (ratio < clear_ratio ? 4 : 2)), best->weight_decay);
-        ratio = loss_ratio(race, longer, best);
-        if (!(ratio < tie_ratio))
-            break;
-        best = longer;
-        best->is_still_improving = best->steps == limit && ratio < clear_ratio;
+    entrant->setup = setup_new(&model->arena, candidate, race->dataset, &race->all_rows);
+    if (!setup_is_finite(&entrant->setup, candidate, race->dataset->rows.count)) {
+        diagnostic_file_error(model->diagnostics, race->dataset->rows.file, 0,
+                              "the feature map gives NaN or infinity for some of these rows");
+        return false;
     }
-    return best;
+    return !trace_has_row_claims(candidate->trace) ||
+           claims_test_on_rows(candidate->trace, race->dataset, entrant->setup.states);
 }
 
-/* Decay lets training go on for longer, so each is tried from the best length so far. One that clearly hurts
- * shows that the labels are exact, and so does a model that is still improving when the race must stop. */
-static Trial *tune(Race *race, const Entrant *entrant) {
-    Trial *best = lengthen(race, trial_new(race, entrant, race->steps ? race->steps : FEWEST_STEPS, 0));
-    for (int i = 1; i < COUNT_OF(weight_decays) && !best->is_still_improving && !is_out_of_time(race); i++) {
-        Trial *decayed = trial_new(race, entrant, best->steps, weight_decays[i]);
-        if (!(loss_ratio(race, decayed, best) < 1 / clear_ratio))
-            break;
-        decayed = lengthen(race, decayed);
-        double ratio = loss_ratio(race, decayed, best);
-        if (!(ratio < hopeless_ratio))
-            break;
-        best = ratio < 1 ? decayed : best;
+/* Compiles them side by side, and then gives each its first trials. */
+static bool call_up(Race *race, Entrants called) {
+    Model *model = race->model;
+    Candidates candidates = {0};
+    for (int i = 0; i < called.count; i++) {
+        Entrant *entrant = called.items[i];
+        entrant->candidate =
+            candidate_new(model, model_trace(model, RECIPE_OF(entrant->ingredient), model->trace->is_single));
+        if (!entrant->candidate)
+            return false;
+        entrant->flops = trace_flops(entrant->candidate->trace);
+        if (is_within_limit(race, entrant))
+            VECTOR_PUSH(&model->arena, &candidates, entrant->candidate);
     }
-    return best;
+    candidates_compile(&model->arena, &race->cache, candidates.items, candidates.count);
+    for (int i = 0; i < called.count; i++) {
+        Entrant *entrant = called.items[i];
+        const Entrant *leader = leader_of(race, -1);
+        if (!is_within_limit(race, entrant) ||
+            (leader && race_is_out_of_time(race) && !mark_of(entrant, "share")))
+            continue;
+        bool is_learner = entrant->candidate->trace->lesson.method;
+        if (!set_up(race, entrant) || (is_learner && !study_begin(race, entrant)))
+            return false;
+        is_learner ? study_search(race, entrant)
+                   : schedule_choose(race, entrant, mark_of(entrant, "share") ? NULL : leader);
+    }
+    return true;
 }
 
-const Trial *race_run(Race *race) {
-    Trial *best = tune(race, &race->entrants[0]);
-    for (int i = 1; i < race->entrant_count && !is_out_of_time(race); i++) {
-        Trial *challenger = tune(race, &race->entrants[i]);
-        best = loss_ratio(race, challenger, best) < tie_ratio ? challenger : best;
+static void complete(Race *race, Entrant *entrant) {
+    if (entrant->is_complete || race_is_out_of_time(race))
+        return;
+    entrant->study ? study_complete(race, entrant) : schedule_complete(race, entrant);
+    entrant->is_complete = true;
+}
+
+/* A learner's search may have been on few rows, so it cannot yet be compared with another family. */
+static void complete_scouts(Race *race, Entrants scouts) {
+    Entrants chosen = {0};
+    for (int i = 0; i < scouts.count; i++) {
+        Entrant *scout = scouts.items[i];
+        if (!scout->study || !has_run(race, scout))
+            continue;
+        const Entrant *best = leader_of(race, mark_of(scout, "family"));
+        if (scout == best || (ratio_to(race, scout, best) < near_ratio && study_is_quick(race, scout)))
+            VECTOR_PUSH(&race->model->arena, &chosen, scout);
     }
-    return best;
+    for (int i = 0; i < chosen.count; i++)
+        complete(race, chosen.items[i]);
+}
+
+static bool run_heats(Race *race) {
+    Arena *arena = &race->model->arena;
+    Entrants scouts = {0}, followers = {0};
+    for (int i = 0; i < race->entrants.count; i++)
+        if (mark_of(race->entrants.items[i], "is_scout"))
+            VECTOR_PUSH(arena, &scouts, race->entrants.items[i]);
+    if (!call_up(race, scouts))
+        return false;
+    complete_scouts(race, scouts);
+    const Entrant *leader = leader_of(race, -1);
+    for (int i = 0; i < race->entrants.count && !(leader && race_is_out_of_time(race)); i++) {
+        Entrant *entrant = race->entrants.items[i];
+        const char *mark = mark_of(entrant, "is_learner") ? "view" : "source_number";
+        if (!entrant->candidate && (!leader || mark_of(entrant, mark) == mark_of(leader, mark)))
+            VECTOR_PUSH(arena, &followers, entrant);
+    }
+    return call_up(race, followers);
+}
+
+/* Those near the leader, the best first; but the cheapest that ties with the best comes before it. */
+static Entrants find_contenders(Race *race) {
+    Entrants found = {0};
+    const Entrant *leader = leader_of(race, -1);
+    double reach = mark_of(leader, "may_blend") ? contender_ratio : near_ratio;
+    for (int i = 0; i < race->entrants.count; i++) {
+        Entrant *entrant = race->entrants.items[i];
+        bool was_passed_over = entrant->study && mark_of(entrant, "is_scout") && !entrant->is_complete;
+        if (entrant == leader ||
+            (has_run(race, entrant) && !was_passed_over && ratio_to(race, entrant, leader) < reach))
+            VECTOR_PUSH(&race->model->arena, &found, entrant);
+    }
+    enum { ENOUGH_ROWS = 1000 };
+    for (int i = 0; i < found.count; i++)
+        if (found.count > 1 || race->starts[found.items[i]->standing.fold_count] < ENOUGH_ROWS)
+            complete(race, found.items[i]);
+    for (int i = 1; i < found.count; i++) {
+        for (int j = i; j > 0 && ratio_to(race, found.items[j], found.items[j - 1]) < 1; j--) {
+            Entrant *better = found.items[j];
+            found.items[j] = found.items[j - 1], found.items[j - 1] = better;
+        }
+    }
+    const Entrant *best = found.items[0];
+    for (int i = 1; i < found.count; i++) {
+        Entrant *other = found.items[i];
+        if (ratio_to(race, best, other) > tie_ratio && other->flops < found.items[0]->flops)
+            found.items[i] = found.items[0], found.items[0] = other;
+    }
+    found.count = mark_of(leader, "may_blend") && !race_is_out_of_time(race) ? found.count : 1;
+    return found;
+}
+
+static void report_too_costly(const Race *race) {
+    double least = INFINITY;
+    for (int i = 0; i < race->entrants.count; i++)
+        if (race->entrants.items[i]->candidate)
+            least = fmin(least, race->entrants.items[i]->flops);
+    Model *model = race->model;
+    diagnostic_error(model->diagnostics, model->declaration->span,
+                     "the cheapest candidate takes %.0f operations a row, and `max_flops` is %g", least,
+                     race->max_flops)
+        ->help = "raise `max_flops`, or choose cheaper features and fewer atoms";
+}
+
+/* Steps are something that only networks take, so asking for them leaves out the learners if there is a
+ * choice. */
+static void enter(Race *race) {
+    Arena *arena = &race->model->arena;
+    Values plans = race->model->trace->signature.plans;
+    bool keeps_learners = !race->steps || record_field(plans.items[0], "is_learner").number.value ||
+                          record_field(plans.items[0], "share").number.value;
+    race->max_flops = record_field(record_field(plans.items[0], "settings"), "max_flops").number.value;
+    for (int i = 0; i < plans.count; i++) {
+        Entrant entrant = {.ingredient = {.plan = i}, .plan = plans.items[i]};
+        entrant.ingredient.share = mark_of(&entrant, "share") ?: 1;
+        if (keeps_learners || !mark_of(&entrant, "is_learner"))
+            VECTOR_PUSH(arena, &race->entrants, (Entrant *)arena_copy(arena, &entrant, sizeof entrant));
+    }
+    for (int fold = 0; fold < race->split.count; fold++)
+        race->starts[fold + 1] = race->starts[fold] + race->split.folds[fold].held_out_count;
+    race->judged = ARENA_ARRAY(arena, int, race->starts[race->split.count]);
+    for (int fold = 0; fold < race->split.count; fold++)
+        memcpy(race->judged + race->starts[fold], race->split.folds[fold].held_out,
+               sizeof(int) * (size_t)race->split.folds[fold].held_out_count);
+}
+
+Verdict race_run(Race *race) {
+    enter(race);
+    if (!run_heats(race))
+        return (Verdict){0};
+    bool is_written = mark_of(race->entrants.items[0], "share") > 0, have_all_run = true;
+    for (int i = 0; i < race->entrants.count; i++)
+        have_all_run &= has_run(race, race->entrants.items[i]);
+    if (is_written ? !have_all_run : !leader_of(race, -1)) {
+        report_too_costly(race);
+        return (Verdict){0};
+    }
+    for (int i = 0; i < race->entrants.count && is_written; i++)
+        complete(race, race->entrants.items[i]);
+    return blend_choose(race, is_written ? race->entrants : find_contenders(race), is_written);
+}
+
+json_t *race_table(const Race *race, Verdict verdict) {
+    Model *model = race->model;
+    json_t *table = json_array();
+    for (int i = 0; i < race->entrants.count; i++) {
+        const Entrant *entrant = race->entrants.items[i];
+        if (!entrant->standing.fold_count)
+            continue;
+        double share = 0;
+        for (int m = 0; m < verdict.members.count; m++)
+            share = verdict.members.items[m] == entrant ? entrant->ingredient.share : share;
+        const Trace *trace = entrant->candidate->trace;
+        json_t *row =
+            json_from_value(&model->arena, trace_ask(trace, "plan_shown",
+                                                     trace_recipe(trace, RECIPE_OF(entrant->ingredient))));
+        json_object_update_new(row, json_pack("{s:o, s:i, s:f, s:f}", "loss",
+                                              json_from_number(standing_ratio(race, &entrant->standing,
+                                                                              &verdict.standing, FOLD_COUNT)),
+                                              "folds", entrant->standing.fold_count, "flops", entrant->flops,
+                                              "share", share));
+        if (!entrant->study)
+            json_object_update_new(
+                row, json_pack("{s:i, s:f}", "steps", entrant->steps, "weight_decay", entrant->weight_decay));
+        json_array_append_new(table, row);
+    }
+    return table;
 }

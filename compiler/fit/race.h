@@ -1,41 +1,107 @@
-/* Choosing a candidate, a length of training and a weight decay by cross-validation. The choice depends on
- * counted work and never on the clock, unless a deadline cuts it short. */
+/* Choosing among a model's plans by cross-validation. The choice depends on counted work and never on the
+ * clock, unless a deadline cuts it short. */
 #ifndef QAS_FIT_RACE_H
 #define QAS_FIT_RACE_H
 
 #include "fit/train.h"
 
-enum { FOLD_COUNT = 4 };
+#include <jansson.h>
+
+/* The first folds are enough to see a large difference. The others run only when it is close. */
+enum { FOLD_COUNT = 4, FIRST_FOLDS = 2 };
+
+/* How one model did on the rows that the first so many folds hold out, fold after fold. */
+typedef struct Standing {
+    Measurements measured;
+    int fold_count;
+} Standing;
+
+typedef struct Study Study;
 
 typedef struct Entrant {
-    const Candidate *candidate;
-    Setup setups[FOLD_COUNT];
-} Entrant;
+    Ingredient ingredient;
+    Value plan;
+    Candidate *candidate; /* NULL until it is called up */
+    Setup setup;
+    Standing standing;
+    bool is_complete; /* it has been through every fold, at its full size */
+    double flops;     /* of one prediction */
 
-typedef struct Trial {
-    const Entrant *entrant;
+    Study *study; /* NULL unless its approximator is a learner */
     int steps;
     double weight_decay;
-    int fold_count;            /* the first so many have been run */
-    void *tensors[FOLD_COUNT]; /* the trained ones alone */
-    Measurements measured[FOLD_COUNT];
-    bool is_still_improving; /* it is the longest that was tried, and much better than the one before */
-} Trial;
+    bool is_still_improving; /* those steps are the most that were tried, and much better than fewer */
+    void *first_tensors;     /* as the first fold trained them */
+} Entrant;
+
+typedef VECTOR(Entrant *) Entrants;
 
 typedef struct Race {
-    Entrant *entrants; /* cheapest first */
-    int entrant_count;
-    int fold_count;
+    Model *model;
+    const Dataset *dataset;
+    Fold all_rows; /* that the model may learn from */
+    Split split;
     Random random;
     int steps; /* or 0 to choose */
     double deadline;
     void (*progress)(void *context, double share);
     void *context;
 
-    Arena arenas[FOLD_COUNT]; /* one for each fold's thread; the caller frees them */
-    VECTOR(Trial *) trials;
+    double max_flops;
+    int starts[FOLD_COUNT + 1]; /* each fold's place in a standing */
+    int *judged;                /* the row at each place */
+    Entrants entrants;
+    KernelCache cache;
+    int trial_count;
 } Race;
 
-const Trial *race_run(Race *race);
+/* The entrants to average, with their shares set, and how they did together. */
+typedef struct Verdict {
+    Entrants members;
+    Standing standing;
+    const Trace *trace; /* that the standing was measured with */
+} Verdict;
+
+/* The members up to `context` must be set. There are no members after an error. */
+Verdict race_run(Race *race);
+/* What `qas show` lists. */
+json_t *race_table(const Race *race, Verdict verdict);
+
+/* standing.c */
+bool race_is_out_of_time(const Race *race);
+void race_count_trial(Race *race);
+Standing standing_new(Arena *arena, const Race *race, const Trace *trace);
+void standing_measure(const Race *race, const Standing *standing, int fold, const Candidate *candidate,
+                      const Setup *setup, const void *trained);
+/* The first's loss over the second's, on at most so many of the folds that both have run. */
+double standing_ratio(const Race *race, const Standing *first, const Standing *second, int fold_count);
+/* The cost of a prediction, or infinity after an error. */
+double recipe_flops(const Race *race, Recipe recipe);
+
+/* schedule.c: for approximators that are trained by descent. `leader` may be NULL. */
+void schedule_choose(Race *race, Entrant *entrant, const Entrant *leader);
+void schedule_complete(Race *race, Entrant *entrant);
+/* Trains on all rows. Returns the trained tensors. */
+const void *schedule_finish(const Race *race, Arena *arena, Entrant *entrant, Training training);
+
+/* study.c: for learners. */
+/* False after an error. */
+bool study_begin(Race *race, Entrant *entrant);
+void study_search(Race *race, Entrant *entrant);
+void study_complete(Race *race, Entrant *entrant);
+/* Whether completing it would take little time. */
+bool study_is_quick(const Race *race, const Entrant *entrant);
+/* Teaches on all rows, into the tables of every piece in turn, and returns the tensors that the head trained.
+ * NULL if the tables are not of the sizes that the method fills. */
+const void *study_finish(const Race *race, Arena *arena, Entrant *entrant, double *const *tables,
+                         const size_t *sizes, int table_count);
+
+/* blend.c: the best average of the contenders, which starts from the first; or with `keeps_shares`, the one
+ * that their shares give. */
+Verdict blend_choose(Race *race, Entrants contenders, bool keeps_shares);
+Recipe recipe_of_entrants(Arena *arena, Entrants entrants);
+/* Fills a block of the trace's tensors with its members' states, and with what they trained if `trained` is
+ * not NULL. */
+void members_copy_tensors(const Trace *trace, void *block, Entrants members, const void *const *trained);
 
 #endif

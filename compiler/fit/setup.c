@@ -4,51 +4,79 @@
 
 #include <math.h>
 #include <string.h>
+#include <xxhash.h>
 
-static void fit_state(const Candidate *candidate, const Setup *setup, int state, void *const *outputs,
-                      uint64_t seed) {
+/* A state's draws depend on its name alone, so that plans with the same features get the same ones. */
+static void fit_state(const Candidate *candidate, const Setup *setup, const Fold *fold, int state,
+                      void *const *outputs, uint64_t seed) {
     const TensorPlan *plan = &candidate->trace->tensors.items[state];
+    Random random = random_keyed(random_from_seed(~seed), XXH3_64bits(plan->name, strlen(plan->name)));
     Sample inputs[MAX_FITTER_INPUTS];
     for (int i = 0; i < plan->inputs.count; i++)
-        inputs[i] =
-            (Sample){outputs[nodes_find(candidate->setup_outputs, plan->inputs.items[i])],
-                     (size_t)type_elements(plan->inputs.items[i]->type), setup->fold->training,
-                     setup->fold->training_count, random_keyed(random_from_seed(~seed), (uint64_t)state)};
+        inputs[i] = (Sample){outputs[nodes_find(candidate->setup_outputs, plan->inputs.items[i])],
+                             (size_t)type_elements(plan->inputs.items[i]->type), fold->training,
+                             fold->training_count, random};
     candidate->fitters[state]->run(inputs, tensor_in(candidate->trace, setup->states, state),
                                    (size_t)type_elements(plan->node->type));
 }
 
-Setup setup_new(Arena *arena, const Candidate *candidate, const Dataset *dataset, const Fold *fold) {
+static void run_on_rows(const Candidate *candidate, const Dataset *dataset, const void *states,
+                        void *const *outputs) {
+    enum { CHUNK_ROWS = 512 };
     const Trace *trace = candidate->trace;
     const Kernel *kernel = candidate->kernels[PART_SETUP];
     size_t rows = (size_t)dataset->rows.count;
-    Arena scratch = {0};
-    void **columns = ARENA_ARRAY(&scratch, void *, DATASET_COLUMN_COUNT + candidate->setup_outputs.count);
-    void **outputs =
-        mempcpy(columns, (void *[]){DATASET_COLUMNS(dataset)}, DATASET_COLUMN_COUNT * sizeof(void *));
-    for (int i = 0; i < candidate->setup_outputs.count; i++)
-        outputs[i] = arena_allocate(i <= SETUP_LABEL ? arena : &scratch,
-                                    rows * type_bytes(candidate->setup_outputs.items[i]->type));
+#pragma omp parallel
+    {
+        Arena scratch = {0};
+        void *work = arena_allocate(&scratch, kernel->work_bytes);
+        void **columns = ARENA_ARRAY(&scratch, void *, DATASET_COLUMN_COUNT + candidate->setup_outputs.count);
+#pragma omp for schedule(dynamic)
+        for (size_t start = 0; start < rows; start += CHUNK_ROWS) {
+            void *given[] = {
+                INPUT_COLUMNS(dataset->values[SIDE_SOURCE] + start * (size_t)type_elements(trace->x->type),
+                              dataset->pool),
+                dataset->values[SIDE_TARGET] + start * (size_t)type_elements(trace->y->type)};
+            memcpy(columns, given, sizeof given);
+            for (int i = 0; i < candidate->setup_outputs.count; i++)
+                columns[DATASET_COLUMN_COUNT + i] =
+                    (char *)outputs[i] + start * type_bytes(candidate->setup_outputs.items[i]->type);
+            kernel->run(MIN(CHUNK_ROWS, rows - start), columns, states, NULL, NULL, work);
+        }
+        arena_free(&scratch);
+    }
+}
 
-    Setup setup = {fold, block_with_given(arena, trace->tensors, trace->state_count), outputs[SETUP_FEATURES],
-                   outputs[SETUP_LABEL]};
-    void *work = arena_allocate(&scratch, kernel->work_bytes);
+Setup setup_new(Arena *arena, const Candidate *candidate, const Dataset *dataset, const Fold *fold) {
+    const Trace *trace = candidate->trace;
+    Arena scratch = {0};
+    void **outputs = ARENA_ARRAY(&scratch, void *, candidate->setup_outputs.count);
+    for (int i = 0; i < candidate->setup_outputs.count; i++)
+        outputs[i] =
+            arena_allocate(i < candidate->kept_count ? arena : &scratch,
+                           (size_t)dataset->rows.count * type_bytes(candidate->setup_outputs.items[i]->type));
+    Setup setup = {.states = block_with_given(arena, trace->tensors, trace->state_count),
+                   .features = outputs[SETUP_FEATURES],
+                   .labels = outputs[SETUP_LABEL]};
+    if (trace->lesson.method)
+        setup.inputs = outputs[SETUP_INPUTS], setup.aims = outputs[SETUP_AIMS],
+        setup.pieces = outputs[SETUP_PIECE];
     for (int level = 0; level <= candidate->level_count; level++) {
-        kernel->run(rows, columns, setup.states, NULL, NULL, work);
+        run_on_rows(candidate, dataset, setup.states, outputs);
+#pragma omp parallel for schedule(dynamic)
         for (int state = trace->given_count; state < trace->state_count; state++)
             if (candidate->levels[state] == level)
-                fit_state(candidate, &setup, state, outputs, dataset->seed);
+                fit_state(candidate, &setup, fold, state, outputs, dataset->seed);
     }
     arena_free(&scratch);
     return setup;
 }
 
-int setup_first_broken_row(const Setup *setup, const Candidate *candidate, int row_count) {
-    Type type = candidate->trace->features->type;
-    int64_t width = type_elements(type);
-    for (int64_t i = 0; i < row_count * width; i++)
-        if (!isfinite(type.scalar == SCALAR_F32 ? ((const float *)setup->features)[i]
-                                                : ((const double *)setup->features)[i]))
-            return (int)(i / width);
-    return -1;
+bool setup_is_finite(const Setup *setup, const Candidate *candidate, int row_count) {
+    Type type = (setup->inputs ? candidate->trace->lesson.inputs : candidate->trace->features)->type;
+    const void *values = setup->inputs ? (const void *)setup->inputs : setup->features;
+    for (int64_t i = 0; i < row_count * type_elements(type); i++)
+        if (!isfinite(type.scalar == SCALAR_F32 ? ((const float *)values)[i] : ((const double *)values)[i]))
+            return false;
+    return true;
 }

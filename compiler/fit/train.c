@@ -28,9 +28,9 @@ double clock_seconds(void) {
 static Workspace workspace_new(Arena *arena, const Candidate *candidate, const Setup *setup, int rows) {
     const Trace *trace = candidate->trace;
     Workspace space = {
-        .candidate = candidate, .setup = setup, .tensor_bytes = tensor_offset(trace, trace->tensors.count)};
+        .candidate = candidate, .setup = setup, .tensor_bytes = tensor_offset(trace, trace->trained_end)};
     const IrFunction *gradient = candidate->functions[PART_GRADIENT];
-    for (int i = 0; i < gradient->totals.count; i++)
+    for (int i = 0; gradient && i < gradient->totals.count; i++)
         space.total_bytes += block_bytes(gradient->totals.items[i]);
     size_t work_bytes = 0;
     for (Part part = 0; part < PART_COUNT; part++)
@@ -61,7 +61,7 @@ static void initialise(Arena *scratch, const Workspace *space, Random random) {
     char *starts =
         block_allocate(scratch, block_size(space->candidate->functions[PART_STARTS]->body->yields));
     run_once(space, PART_STARTS, starts);
-    for (int t = trace->state_count; t < trace->tensors.count; t++) {
+    for (int t = trace->state_count; t < trace->trained_end; t++) {
         const TensorPlan *plan = &trace->tensors.items[t];
         double *values = tensor_in(trace, space->tensors, t), constant = 0;
         bool is_constant = node_is_constant(plan->inputs.items[0], &constant);
@@ -89,8 +89,8 @@ static void take_batch(const Workspace *space, Batches *batches) {
 }
 
 static Soap **optimisers_new(Arena *arena, const Trace *trace) {
-    Soap **optimisers = ARENA_ARRAY(arena, Soap *, trace->tensors.count);
-    for (int t = trace->state_count; t < trace->tensors.count; t++) {
+    Soap **optimisers = ARENA_ARRAY(arena, Soap *, trace->trained_end);
+    for (int t = trace->state_count; t < trace->trained_end; t++) {
         Type type = trace->tensor_nodes.items[t]->type;
         int columns = type.rank ? type.sizes[type.rank - 1] : 1;
         optimisers[t] = soap_create(arena, (int)type_elements(type) / columns, columns);
@@ -112,9 +112,9 @@ static bool find_gradient(const Workspace *space, int rows, double share, void *
     return !run_once(space, PART_PULLBACK, gradient);
 }
 
-void *train(Arena *arena, const Candidate *candidate, const Setup *setup, Training *training) {
+void *train(Arena *arena, const Candidate *candidate, const Setup *setup, const Fold *fold,
+            Training *training) {
     const Trace *trace = candidate->trace;
-    const Fold *fold = setup->fold;
     Arena scratch = {0};
     Batches batches = {arena_copy(&scratch, fold->training, sizeof(int) * (size_t)fold->training_count),
                        fold->training_count, 0, MIN(BATCH_ROWS, fold->training_count),
@@ -135,14 +135,15 @@ void *train(Arena *arena, const Candidate *candidate, const Setup *setup, Traini
         double rate = peak_rate * fmin(share / warm_up_share, (1 - share) / (1 - warm_up_share));
         take_batch(&space, &batches);
         if (find_gradient(&space, batches.size, share, gradient + tensor_offset(trace, trace->state_count)))
-            for (int t = trace->state_count; t < trace->tensors.count; t++)
+            for (int t = trace->state_count; t < trace->trained_end; t++)
                 soap_step(optimisers[t], tensor_in(trace, space.tensors, t), tensor_in(trace, gradient, t),
                           rate, training->weight_decay * trace->tensors.items[t].decay);
         if (training->progress && step % STEPS_BETWEEN_REPORTS == 0)
             training->progress(training->context, share);
     }
     training->steps = step;
-    void *tensors = memcpy(block_allocate(arena, space.tensor_bytes), space.tensors, space.tensor_bytes);
+    size_t states = tensor_offset(trace, trace->state_count);
+    void *tensors = arena_copy(arena, space.tensors + states, space.tensor_bytes - states);
     arena_free(&scratch);
     return tensors;
 }
@@ -152,42 +153,42 @@ static void make_failures_infinite(double *values, size_t count, bool have_all_f
         values[i] = have_all_failed || isnan(values[i]) ? INFINITY : values[i];
 }
 
-/* `predictions`, if not NULL, is laid out like the setup's labels, and gets the held-out rows' points. */
-static Measurements run_held_out(Arena *arena, const Candidate *candidate, const Setup *setup,
-                                 const void *trained, char *predictions) {
-    const Fold *fold = setup->fold;
-    size_t rows = (size_t)fold->held_out_count,
-           errors = rows * (size_t)type_elements(candidate->trace->errors->type);
-    Measurements found = {ARENA_ARRAY(arena, double, rows), ARENA_ARRAY(arena, double, errors),
-                          ARENA_ARRAY(arena, double, errors)};
+static size_t width_of(const Node *node) {
+    return (size_t)type_elements(node->type);
+}
+
+Measurements measurements_new(Arena *arena, const Trace *trace, int row_count) {
+    size_t rows = (size_t)row_count;
+    return (Measurements){ARENA_ARRAY(arena, double, rows),
+                          ARENA_ARRAY(arena, double, rows *width_of(trace->errors)),
+                          ARENA_ARRAY(arena, double, rows *width_of(trace->trivial_errors)),
+                          ARENA_ARRAY(arena, double, rows *width_of(trace->opinion))};
+}
+
+Measurements measurements_from(Measurements all, const Trace *trace, int first_row) {
+    size_t row = (size_t)first_row;
+    return (Measurements){all.losses + row, all.errors + row * width_of(trace->errors),
+                          all.trivial_errors + row * width_of(trace->trivial_errors),
+                          all.opinions + row * width_of(trace->opinion)};
+}
+
+void measure(const Candidate *candidate, const Setup *setup, const void *trained, const int *rows, int count,
+             Measurements found) {
+    const Trace *trace = candidate->trace;
     Arena scratch = {0};
-    Workspace space = workspace_new(&scratch, candidate, setup, fold->held_out_count);
-    size_t states = tensor_offset(candidate->trace, candidate->trace->state_count);
+    Workspace space = workspace_new(&scratch, candidate, setup, count);
+    size_t states = tensor_offset(trace, trace->state_count);
     memcpy(space.tensors, setup->states, states);
-    memcpy(space.tensors + states, trained, space.tensor_bytes - states);
-    for (int i = 0; i < fold->held_out_count; i++)
-        take_row(&space, i, fold->held_out[i]);
+    if (trained)
+        memcpy(space.tensors + states, trained, space.tensor_bytes - states);
+    for (int i = 0; i < count; i++)
+        take_row(&space, i, rows[i]);
     bool has_failed = run_once(&space, PART_PREPARE, space.derived);
-    size_t point_bytes = type_bytes(candidate->trace->point->type);
-    char *points = arena_allocate(&scratch, rows * point_bytes);
-    void *columns[] = {space.features, space.labels, ARENA_ARRAY(&scratch, double, rows),
+    void *columns[] = {space.features, space.labels, ARENA_ARRAY(&scratch, double, count),
                        found.losses,   found.errors, found.trivial_errors,
-                       points};
-    candidate->kernels[PART_EVALUATE]->run(rows, columns, space.derived, NULL, NULL, space.work);
-    for (size_t i = 0; predictions && i < rows; i++)
-        memcpy(predictions + (size_t)fold->held_out[i] * point_bytes, points + i * point_bytes, point_bytes);
-    make_failures_infinite(found.losses, rows, has_failed);
-    make_failures_infinite(found.errors, errors, has_failed);
-    arena_free(&scratch);
-    return found;
-}
-
-Measurements measure(Arena *arena, const Candidate *candidate, const Setup *setup, const void *trained) {
-    return run_held_out(arena, candidate, setup, trained, NULL);
-}
-
-void predict_held_out(const Candidate *candidate, const Setup *setup, const void *trained, char *labels) {
-    Arena scratch = {0};
-    run_held_out(&scratch, candidate, setup, trained, labels);
+                       found.opinions};
+    candidate->kernels[PART_EVALUATE]->run((size_t)count, columns, space.derived, NULL, NULL, space.work);
+    make_failures_infinite(found.losses, (size_t)count, has_failed);
+    make_failures_infinite(found.errors, (size_t)count * width_of(trace->errors), has_failed);
     arena_free(&scratch);
 }

@@ -7,16 +7,15 @@
 #include "fit/dataset.h"
 #include "support/random.h"
 
-/* The states fitted to a fold's training rows, and every row as training then sees it. */
+/* The states fitted to some rows, and every row as training then sees it. */
 typedef struct Setup {
-    const Fold *fold;
     void *states; /* the start of a block of tensors */
     char *features, *labels;
+    const double *inputs, *aims, *pieces; /* for a learner */
 } Setup;
 
 Setup setup_new(Arena *arena, const Candidate *candidate, const Dataset *dataset, const Fold *fold);
-/* The first row whose features are not finite, or -1. */
-int setup_first_broken_row(const Setup *setup, const Candidate *candidate, int row_count);
+bool setup_is_finite(const Setup *setup, const Candidate *candidate, int row_count);
 
 typedef struct Training {
     int steps;
@@ -28,20 +27,25 @@ typedef struct Training {
     void *context;
 } Training;
 
-/* Returns the block of tensors, and sets `steps` to the number that were taken. */
-void *train(Arena *arena, const Candidate *candidate, const Setup *setup, Training *training);
+/* Returns the trained tensors as they lie in a block, and sets `steps` to the number that were taken. */
+void *train(Arena *arena, const Candidate *candidate, const Setup *setup, const Fold *fold,
+            Training *training);
 
-/* For each held-out row; infinite where the model fails. */
+/* For each row; a loss or an error is infinite where the model fails. */
 typedef struct Measurements {
     double *losses;
     double *errors, *trivial_errors; /* the distance, then each field's */
+    double *opinions;
 } Measurements;
 
-Measurements measure(Arena *arena, const Candidate *candidate, const Setup *setup, const void *trained);
+/* A loss of 1 is about that of a constant prediction, and one beyond this comes from a stray label. */
+enum { STRAY_LOSS = 10 };
 
-/* Writes the predictions for the held-out rows in their places among `labels`, which are laid out as a
- * setup's. */
-void predict_held_out(const Candidate *candidate, const Setup *setup, const void *trained, char *labels);
+Measurements measurements_new(Arena *arena, const Trace *trace, int row_count);
+Measurements measurements_from(Measurements all, const Trace *trace, int first_row);
+/* `trained` may be NULL if the candidate trains nothing. */
+void measure(const Candidate *candidate, const Setup *setup, const void *trained, const int *rows, int count,
+             Measurements found);
 
 double clock_seconds(void);
 

@@ -55,6 +55,9 @@ Nodes ir_pullback(Builder *builder, const Region *region, Nodes arguments, Nodes
  * first argument, from that position on. Both are vectors. */
 IrFunction *pass_jacobian(Arena *arena, const IrFunction *function, int rows, Diagnostics *diagnostics);
 
+/* The arithmetic operations in one call, with nominal figures for what depends on the row; see cost.c. */
+double ir_flops(const IrFunction *function);
+
 /* Whether an op that is not marked as having no gradient has a rule. */
 bool op_has_derivative(Op op);
 

@@ -22,17 +22,6 @@ uint64_t model_hash(const Model *model) {
     return hash;
 }
 
-/* A setting that is the same for every field is shown once. */
-static Value setting_shown(Value setting) {
-    if (setting.kind != VALUE_RECORD || !setting.list.items.count)
-        return setting;
-    Value first = setting_shown(setting.list.items.items[0]);
-    for (int i = 1; i < setting.list.items.count; i++)
-        if (!value_equal(first, setting_shown(setting.list.items.items[i])))
-            return setting;
-    return first.kind == VALUE_RECORD ? setting : first;
-}
-
 /* Choices are words, and are written without quotes. */
 static const char *setting_text(Arena *arena, Value setting) {
     return setting.kind == VALUE_TEXT ? setting.text : value_format_fully(arena, setting);
@@ -41,17 +30,14 @@ static const char *setting_text(Arena *arena, Value setting) {
 static json_t *describe_settings(Model *model) {
     const Trace *trace = model->trace;
     json_t *settings = json_object();
-    Value shown = record_field(trace_plan(trace), "shown");
+    Value shown = trace_ask(trace, "settings_shown", trace->plans);
     for (int i = 0; shown.kind == VALUE_LIST && i < shown.list.items.count; i++) {
         Value pair = shown.list.items.items[i];
         if (pair.kind != VALUE_TUPLE)
             continue;
         const char *name = setting_text(&model->arena, pair.list.items.items[0]);
-        Value setting = pair.list.items.items[1];
-        /* That record names the one field that is cut, not every field. */
-        if (strcmp(name, "source_partition") != 0)
-            setting = setting_shown(setting);
-        json_object_set_new(settings, name, json_string(setting_text(&model->arena, setting)));
+        json_object_set_new(settings, name,
+                            json_string(setting_text(&model->arena, pair.list.items.items[1])));
     }
     json_object_set_new(settings, "precision", json_string(trace->is_single ? "single" : "double"));
     return settings;
@@ -117,7 +103,7 @@ json_t *model_describe(Model *model) {
     json_object_set_new(description, "random", json_boolean(model->trace->signature.is_random));
     if (model->trace->weights)
         json_object_set_new(description, "atoms", json_integer(model->trace->weights->type.sizes[0]));
-    json_object_update_new(description, model_explain(model, value_list(VALUES(trace_plan(model->trace)))));
+    json_object_update_new(description, model_explain(model, model->trace->plans));
     json_object_del(description, "stages");
     json_object_update(description, model->fitting);
     return description;
@@ -143,6 +129,14 @@ static void print_side(Model *model, SideKind kind, const char *name, FILE *stre
     fputs("};\n", stream);
 }
 
+/* Each member of an average gets a line. */
+static void print_setting(const char *text, FILE *stream) {
+    bool is_average = strstr(text, "average_of(") == text;
+    for (const char *next; is_average && (next = strstr(text + 1, "share(")); text = next)
+        fprintf(stream, "%.*s\n    ", (int)(next - text) - (next[-1] == ' '), text);
+    fprintf(stream, "%s;\n", text);
+}
+
 const char *model_declaration_text(Model *model) {
     Writer writer;
     FILE *stream = writer_begin(&writer);
@@ -155,7 +149,8 @@ const char *model_declaration_text(Model *model) {
     json_object_foreach(settings, name, value) {
         /* Only the default gives fields different losses, so that line could not be read back. */
         bool is_remark = strcmp(name, "loss") == 0 && *json_string_value(value) == '{';
-        fprintf(stream, "  %-12s = %s;\n", is_remark ? "// loss" : name, json_string_value(value));
+        fprintf(stream, "  %-12s = ", is_remark ? "// loss" : name);
+        print_setting(json_string_value(value), stream);
     }
     json_decref(settings);
     fputs("}\n", stream);

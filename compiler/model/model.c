@@ -36,8 +36,8 @@ bool model_select(Model *model, const char *name) {
     return false;
 }
 
-Trace *model_trace(Model *model, int plan, bool is_single) {
-    return trace_new(&model->arena, &model->program, model->declaration, model->bindings, plan, is_single);
+Trace *model_trace(Model *model, Recipe recipe, bool is_single) {
+    return trace_new(&model->arena, &model->program, model->declaration, model->bindings, recipe, is_single);
 }
 
 const Side *model_side(const Model *model, SideKind kind) {

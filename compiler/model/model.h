@@ -15,7 +15,7 @@ typedef struct Model {
     Program program;
     const Declaration *declaration;
     Binding bindings[SIDE_COUNT];
-    Trace *trace; /* of the chosen plan; before fitting, of the first */
+    Trace *trace; /* of the chosen recipe; before fitting, of the first plan */
 
     /* Once it is fitted: */
     void *tensors;   /* a block, in the trace's order */
@@ -32,7 +32,7 @@ void model_free(Model *model);
 /* Chooses a model of the loaded program; `name` may be NULL if there is only one. */
 bool model_select(Model *model, const char *name);
 /* With the model's bindings. NULL after an error. */
-Trace *model_trace(Model *model, int plan, bool is_single);
+Trace *model_trace(Model *model, Recipe recipe, bool is_single);
 const Side *model_side(const Model *model, SideKind kind);
 
 /* Copies the first `example_count` rows, and just their paths. */

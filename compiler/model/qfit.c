@@ -28,9 +28,43 @@ static json_t *sources_to_json(const Program *program) {
     return sources;
 }
 
+static json_t *recipe_to_json(Recipe recipe) {
+    json_t *members = json_array();
+    for (int i = 0; i < recipe.count; i++) {
+        const Ingredient *ingredient = &recipe.items[i];
+        json_t *knobs = json_object();
+        for (int k = 0; k < ingredient->knob_names.count; k++)
+            json_object_set_new(knobs, ingredient->knob_names.items[k], json_real(ingredient->knobs[k]));
+        json_array_append_new(members, json_pack("{s:i, s:f, s:o}", "candidate", ingredient->plan, "share",
+                                                 ingredient->share, "knobs", knobs));
+    }
+    return members;
+}
+
+/* Empty if it is not one. */
+static Recipe recipe_from_json(Arena *arena, const json_t *members) {
+    Recipe recipe = {0};
+    for (size_t i = 0; i < json_array_size(members); i++) {
+        Ingredient ingredient = {0};
+        json_t *knobs = NULL, *knob = NULL;
+        const char *name = NULL;
+        if (json_unpack(json_array_get(members, i), "{s:i, s:F, s:o}", "candidate", &ingredient.plan, "share",
+                        &ingredient.share, "knobs", &knobs) != 0)
+            return (Recipe){0};
+        double *values = ARENA_ARRAY(arena, double, json_object_size(knobs));
+        json_object_foreach(knobs, name, knob) {
+            values[ingredient.knob_names.count] = json_number_value(knob);
+            VECTOR_PUSH(arena, &ingredient.knob_names, (const char *)arena_string(arena, name));
+        }
+        ingredient.knobs = values;
+        VECTOR_PUSH(arena, &recipe, ingredient);
+    }
+    return recipe;
+}
+
 static json_t *choices_to_json(const Model *model) {
-    json_t *choices = json_pack("{s:s, s:i, s:b}", "model", model->declaration->name, "candidate",
-                                model->trace->plan, "single", model->trace->is_single);
+    json_t *choices = json_pack("{s:s, s:o, s:b}", "model", model->declaration->name, "members",
+                                recipe_to_json(model->trace->recipe), "single", model->trace->is_single);
     for (SideKind kind = 0; kind < SIDE_COUNT; kind++) {
         const Binding *binding = &model->bindings[kind];
         json_t *labels = json_array();
@@ -118,13 +152,13 @@ static Binding binding_from_json(Arena *arena, const json_t *stored) {
 static bool restore_trace(Model *model, const Safetensors *file) {
     json_t *choices = stored_json(file, "plan");
     const char *name = NULL;
-    int plan = 0, is_single = 0;
+    int is_single = 0;
+    Recipe recipe = recipe_from_json(&model->arena, json_object_get(choices, "members"));
     for (SideKind kind = 0; kind < SIDE_COUNT; kind++)
         model->bindings[kind] = binding_from_json(&model->arena, json_object_get(choices, side_keys[kind]));
-    if (json_unpack(choices, "{s:s, s:i, s:b}", "model", &name, "candidate", &plan, "single", &is_single) ==
-            0 &&
+    if (json_unpack(choices, "{s:s, s:b}", "model", &name, "single", &is_single) == 0 && recipe.count &&
         model_select(model, name))
-        model->trace = model_trace(model, plan, is_single);
+        model->trace = model_trace(model, recipe, is_single);
     json_decref(choices);
     return model->trace &&
            model->bindings[SIDE_SOURCE].columns.count == model_side(model, SIDE_SOURCE)->width &&

@@ -145,7 +145,7 @@ bool model_move_grids(Model *model, Strings texts) {
     for (SideKind kind = 0; kind < SIDE_COUNT; kind++)
         model->bindings[kind].grids = grids;
     /* The pipeline is unchanged, so the new trace has the same tensors. */
-    Trace *moved = model_trace(model, fitted->plan, fitted->is_single);
+    Trace *moved = model_trace(model, fitted->recipe, fitted->is_single);
     if (!moved)
         return false;
     for (SideKind kind = 0; kind < SIDE_COUNT; kind++)

@@ -2,8 +2,14 @@
 #include "model/json.h"
 #include "report/report.h"
 
+#include <math.h>
+
 static long long integer_at(const json_t *object, const char *key) {
     return json_integer_value(json_object_get(object, key));
+}
+
+static double number_at(const json_t *object, const char *key) {
+    return json_number_value(json_object_get(object, key));
 }
 
 static const char *side_text(Model *model, SideKind kind) {
@@ -27,6 +33,30 @@ void report_held_out(const Model *model, FILE *stream) {
     errors_print(errors, json_object_get(model->fitting, "trivial"), stream);
 }
 
+static void print_candidates(const json_t *candidates, FILE *stream) {
+    bool have_same_features = true;
+    for (size_t i = 0; i < json_array_size(candidates); i++)
+        have_same_features &= json_equal(json_object_get(json_array_get(candidates, i), "features"),
+                                         json_object_get(json_array_get(candidates, 0), "features"));
+    fputs("Candidates, with their held-out loss over the model's\n  share   loss  folds  operations  "
+          "approximator\n",
+          stream);
+    for (size_t i = 0; i < json_array_size(candidates); i++) {
+        const json_t *row = json_array_get(candidates, i), *loss = json_object_get(row, "loss");
+        number_at(row, "share") > 0 ? fprintf(stream, "  %5.2f", number_at(row, "share"))
+                                    : fprintf(stream, "%7s", "");
+        fprintf(stream, " %#6.4g %6lld %11.0f  %s", json_is_number(loss) ? json_number_value(loss) : INFINITY,
+                integer_at(row, "folds"), number_at(row, "flops"),
+                json_string_value(json_object_get(row, "approximator")) ?: "");
+        if (integer_at(row, "steps"))
+            fprintf(stream, ", %lld steps with weight decay %g", integer_at(row, "steps"),
+                    number_at(row, "weight_decay"));
+        if (!have_same_features)
+            fprintf(stream, ", on %s", json_string_value(json_object_get(row, "features")) ?: "");
+        fputc('\n', stream);
+    }
+}
+
 void report_model(Model *model, bool as_json, FILE *stream) {
     json_t *description = model_describe(model);
     if (as_json) {
@@ -35,10 +65,10 @@ void report_model(Model *model, bool as_json, FILE *stream) {
     }
     const json_t *training = json_object_get(description, "training");
     fprintf(stream,
-            "%s\n%lld parameters, fitted to %lld rows in %lld steps with weight decay %g and seed %lld.\n",
+            "%s\n%lld parameters and about %.0f operations a row, fitted to %lld rows with seed %lld.\n\n",
             model_declaration_text(model), integer_at(description, "parameters"),
-            integer_at(training, "rows"), integer_at(training, "steps"),
-            json_number_value(json_object_get(training, "weight_decay")), integer_at(training, "seed"));
+            number_at(description, "flops"), integer_at(training, "rows"), integer_at(training, "seed"));
+    print_candidates(json_object_get(description, "candidates"), stream);
     fputc('\n', stream);
     report_guarantee(description, stream);
     fputs("\nEvery prediction lies in the target space. The errors below are measured, not proved.\n",

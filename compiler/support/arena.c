@@ -79,6 +79,15 @@ void *arena_grow(Arena *arena, void *items, int count, int *capacity, size_t ite
     return count ? memcpy(larger, items, (size_t)count * item_bytes) : larger;
 }
 
+void arena_adopt(Arena *arena, Arena *other) {
+    ArenaBlock **end = &other->blocks;
+    while (*end)
+        end = &(*end)->previous;
+    *end = arena->blocks;
+    arena->blocks = other->blocks;
+    *other = (Arena){0};
+}
+
 void arena_free(Arena *arena) {
     while (arena->blocks) {
         ArenaBlock *previous = arena->blocks->previous;

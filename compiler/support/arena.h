@@ -38,6 +38,8 @@ char *arena_vformat(Arena *arena, const char *format, va_list arguments)
         formatted;                                                                                           \
     })
 
+/* Moves all that `other` holds into the arena, and leaves it empty. */
+void arena_adopt(Arena *arena, Arena *other);
 /* Frees everything and leaves the arena empty. */
 void arena_free(Arena *arena);
 

@@ -20,7 +20,7 @@ fit --seed 5 --steps 30 -o short.qfit
 fit --seed 5 --steps 30 -o -
 cmp short.qfit <(output)
 fit --seed 6 --steps 30 -o other.qfit
-holds '.[0].model_hash != .[1].model_hash and .[0].training.steps == 30' \
+holds '.[0].model_hash != .[1].model_hash and (.[0].candidates | all(.steps == 30))' \
     <(qas show short.qfit --json) <(qas show other.qfit --json)
 
 qas predict short.qfit train.csv >before.csv

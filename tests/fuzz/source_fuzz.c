@@ -28,7 +28,7 @@ static bool check_models(Model *model) {
     check_definitions(&model->program);
     for (int i = 0; i < MIN(model->program.models.count, 2); i++) {
         model->declaration = model->program.models.items[i];
-        model->trace = model_trace(model, 0, true);
+        model->trace = model_trace(model, RECIPE_OF({.share = 1}), true);
         if (model->trace)
             json_decref(model_explain(model, value_list(model->trace->signature.plans)));
     }

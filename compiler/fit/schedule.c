@@ -1,0 +1,162 @@
+/* Choosing how long a network trains, and its weight decay. */
+#include "fit/race.h"
+#include "model/errors.h"
+
+#include <math.h>
+
+enum { FEWEST_STEPS = 50, MOST_STEPS = 3200, LEAST_LIMIT = 400 };
+static const double clear_ratio = 0.8, tie_ratio = 0.995, hopeless_ratio = 1.05;
+static const double weight_decays[] = {0, 0.3, 1, 3, 10};
+/* Parameters times steps: for the longest trial of a large model, and for all the trials with a decay. */
+static const double work_limit = 6e7, decay_allowance = 1e8;
+
+typedef struct Trial {
+    Arena arena;
+    int steps;
+    double weight_decay;
+    Standing standing;
+    void *first_tensors;
+    bool is_still_improving;
+} Trial;
+
+typedef struct Tuning {
+    Race *race;
+    Entrant *entrant;
+    double work; /* so far */
+} Tuning;
+
+static void trial_extend(Tuning *tuning, Trial *trial, int fold_count) {
+    const Race *race = tuning->race;
+    const Entrant *entrant = tuning->entrant;
+    fold_count = MAX(trial->standing.fold_count, MIN(fold_count, race->split.count));
+#pragma omp parallel for schedule(dynamic)
+    for (int fold = trial->standing.fold_count; fold < fold_count; fold++) {
+        Arena scratch = {0};
+        Training training = {trial->steps, trial->weight_decay, random_keyed(race->random, (uint64_t)fold),
+                             .deadline = race->deadline};
+        void *trained = train(fold ? &scratch : &trial->arena, entrant->candidate, &entrant->setup,
+                              &race->split.folds[fold], &training);
+        standing_measure(race, &trial->standing, fold, entrant->candidate, &entrant->setup, trained);
+        if (fold == 0)
+            trial->first_tensors = trained;
+        arena_free(&scratch);
+    }
+    tuning->work += (double)(fold_count - trial->standing.fold_count) * trial->steps *
+                    (double)entrant->candidate->trained_size;
+    trial->standing.fold_count = fold_count;
+}
+
+static Trial trial_new(Tuning *tuning, int steps, double weight_decay) {
+    Trial trial = {.steps = steps, .weight_decay = weight_decay};
+    trial.standing = standing_new(&trial.arena, tuning->race, tuning->entrant->candidate->trace);
+    trial_extend(tuning, &trial, FIRST_FOLDS);
+    race_count_trial(tuning->race);
+    return trial;
+}
+
+static void keep_one(Trial *holder, Trial challenger, bool has_won) {
+    arena_free(has_won ? &holder->arena : &challenger.arena);
+    if (has_won)
+        *holder = challenger;
+}
+
+/* The challenger's held-out loss over the holder's. With many rows, the first folds tell well enough. */
+static double loss_ratio(Tuning *tuning, Trial *challenger, Trial *holder) {
+    enum { AMPLE_ROWS = 2000 };
+    const Race *race = tuning->race;
+    double ratio = standing_ratio(race, &challenger->standing, &holder->standing, FIRST_FOLDS);
+    bool is_ample = race->model->trace->signature.split.method == SPLIT_SHUFFLED &&
+                    race->starts[challenger->standing.fold_count] >= AMPLE_ROWS;
+    if (ratio < clear_ratio || ratio > 1 / clear_ratio || is_ample || race_is_out_of_time(race))
+        return ratio;
+    trial_extend(tuning, challenger, FOLD_COUNT);
+    trial_extend(tuning, holder, FOLD_COUNT);
+    return standing_ratio(race, &challenger->standing, &holder->standing, FOLD_COUNT);
+}
+
+/* Trains for longer and longer, while that helps. */
+static void lengthen(Tuning *tuning, Trial *best) {
+    const Race *race = tuning->race;
+    double affordable = work_limit / (double)tuning->entrant->candidate->trained_size;
+    int limit = race->steps ? race->steps : (int)fmin(MOST_STEPS, fmax(LEAST_LIMIT, affordable));
+    for (double ratio = 0.9; ratio < tie_ratio && best->steps < limit && !race_is_out_of_time(race);) {
+        Trial longer =
+            trial_new(tuning, MIN(limit, best->steps * (ratio < clear_ratio ? 4 : 2)), best->weight_decay);
+        ratio = loss_ratio(tuning, &longer, best);
+        longer.is_still_improving = longer.steps == limit && ratio < clear_ratio;
+        keep_one(best, longer, ratio < tie_ratio);
+    }
+}
+
+/* Decay lets training go on for longer, so each is tried from the best length so far. One that clearly hurts
+ * shows that the labels are exact, and so does a model that is still improving when the race must stop. */
+static void try_decays(Tuning *tuning, Trial *best) {
+    tuning->work = 0;
+    double ratio = 1;
+    for (int i = 1; i < COUNT_OF(weight_decays) && ratio < hopeless_ratio && !best->is_still_improving &&
+                    tuning->work < decay_allowance && !race_is_out_of_time(tuning->race);
+         i++) {
+        Trial decayed = trial_new(tuning, best->steps, weight_decays[i]);
+        if (loss_ratio(tuning, &decayed, best) < 1 / clear_ratio && tuning->work < decay_allowance)
+            lengthen(tuning, &decayed);
+        ratio = loss_ratio(tuning, &decayed, best);
+        keep_one(best, decayed, ratio < 1);
+    }
+}
+
+void schedule_choose(Race *race, Entrant *entrant, const Entrant *leader) {
+    const double beyond_decay = 1.6;
+    Tuning tuning = {race, entrant, 0};
+    Trial best = trial_new(&tuning, race->steps ? race->steps : FEWEST_STEPS, 0);
+    lengthen(&tuning, &best);
+    if (!leader || standing_ratio(race, &best.standing, &leader->standing, FOLD_COUNT) < beyond_decay)
+        try_decays(&tuning, &best);
+    entrant->steps = best.steps;
+    entrant->weight_decay = best.weight_decay;
+    entrant->is_still_improving = best.is_still_improving;
+    entrant->standing = best.standing;
+    entrant->first_tensors = best.first_tensors;
+    entrant->is_complete = best.standing.fold_count == race->split.count;
+    arena_adopt(&race->model->arena, &best.arena);
+}
+
+void schedule_complete(Race *race, Entrant *entrant) {
+    Trial trial = {
+        .steps = entrant->steps, .weight_decay = entrant->weight_decay, .standing = entrant->standing};
+    trial_extend(&(Tuning){race, entrant, 0}, &trial, FOLD_COUNT);
+    entrant->standing = trial.standing;
+}
+
+/* As many passes over all the rows as it made over its folds', or more if it had not stopped improving. */
+static int final_steps(const Race *race, const Entrant *entrant) {
+    enum { EXTENSION = 2 };
+    double training_rows = 0;
+    for (int fold = 0; fold < race->split.count; fold++)
+        training_rows += (double)race->split.folds[fold].training_count / race->split.count;
+    double steps = entrant->steps * (race->all_rows.training_count / training_rows) *
+                   (entrant->is_still_improving ? EXTENSION : 1);
+    return race->steps ? race->steps : (int)lround(steps);
+}
+
+/* Training from another start can go astray, and then the held-out errors would describe some other model. So
+ * the refit must do at least half as well as the first fold's model did on that fold's held-out rows, which
+ * it has seen. If no attempt does, that model is kept. */
+const void *schedule_finish(const Race *race, Arena *arena, Entrant *entrant, Training training) {
+    enum { ATTEMPTS = 3 };
+    size_t rows = (size_t)race->starts[1];
+    Standing seen = standing_new(arena, race, entrant->candidate->trace);
+    double acceptable = 2 * mean_of(entrant->standing.measured.losses, rows, 1) + 1e-3;
+    training.weight_decay = entrant->weight_decay;
+    for (int attempt = 0; attempt < ATTEMPTS && (attempt == 0 || clock_seconds() < training.deadline);
+         attempt++) {
+        training.steps = final_steps(race, entrant);
+        training.random = random_keyed(race->random, FOLD_COUNT + (uint64_t)attempt);
+        const void *trained = train(arena, entrant->candidate, &entrant->setup, &race->all_rows, &training);
+        standing_measure(race, &seen, 0, entrant->candidate, &entrant->setup, trained);
+        if (mean_of(seen.measured.losses, rows, 1) <= acceptable) {
+            entrant->steps = training.steps;
+            return trained;
+        }
+    }
+    return entrant->first_tensors;
+}

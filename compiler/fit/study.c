@@ -1,0 +1,294 @@
+/* Choosing a learner's knobs. Each is turned a step at a time while that helps, within an allowance of work.
+ */
+#include "fit/study.h"
+
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+
+/* Training rows for a fold of the race; the final model has them all. */
+enum { MOST_RACED_ROWS = 1 << 14, AMPLE_ROWS = 1500, PATH_REACH = 2 };
+static const double run_allowance = 1.4e9, search_allowance = 2.5e9, sole_bonus = 4, tie_ratio = 0.997;
+
+typedef struct Search {
+    Race *race;
+    Entrant *entrant;
+    int fold_count;
+    double work_left, loss; /* the least so far */
+    VECTOR(Dials) tried;
+    Arena arena;
+} Search;
+
+static Ingredient ingredient_with(const Race *race, const Entrant *entrant, const double *knobs) {
+    Ingredient ingredient = entrant->ingredient;
+    ingredient.knobs = arena_copy(&race->model->arena, knobs, sizeof(double[MOST_KNOBS]));
+    return ingredient;
+}
+
+static int place_of(const Knob *knob, double value) {
+    int place = 0;
+    while (place + 1 < knob_value_count(knob) && knob->values[place] < value)
+        place++;
+    return place;
+}
+
+/* The first knob's values up to `reach` places from its present one. */
+static Dials with_path(const Study *study, Dials dials, int reach) {
+    const Knob *knob = &study->learner->knobs[0];
+    if (!study->is_free[0])
+        return dials;
+    int place = place_of(knob, dials.knobs[0]), first = MAX(0, place - reach);
+    int last = MIN(place + reach,
+                   place_of(knob, knob->counts_rows ? study->folds[FOLD_COUNT].training_count : INFINITY));
+    dials.path = knob->values + MIN(first, last);
+    dials.path_count = last - MIN(first, last) + 1;
+    return dials;
+}
+
+static bool shrink(const Study *study, Dials *dials) {
+    for (int k = 1; k < learner_knob_count(study->learner); k++) {
+        const Knob *knob = &study->learner->knobs[k];
+        if (knob->kind == KNOB_SIZE && study->is_free[k] && place_of(knob, dials->knobs[k]) > 0) {
+            dials->knobs[k] = knob->values[place_of(knob, dials->knobs[k]) - 1];
+            return true;
+        }
+    }
+    bool can_shorten = study->learner->path_adds_cost && dials->path_count > 1;
+    dials->path_count -= can_shorten;
+    return can_shorten;
+}
+
+static bool is_too_costly(const Race *race, const Entrant *entrant, Dials dials) {
+    double limit = race->max_flops;
+    dials.knobs[0] = dials.path[dials.path_count - 1];
+    return !isinf(limit) &&
+           recipe_flops(race, RECIPE_OF(ingredient_with(race, entrant, dials.knobs))) > limit;
+}
+
+/* Made small enough for the allowance, the deadline and `max_flops`, if it can be. */
+static Dials afforded(const Race *race, const Entrant *entrant, Dials dials) {
+    const double share_of_time_left = 0.15;
+    const Study *study = entrant->study;
+    double allowance =
+        fmin(study->allowance, 1e9 * share_of_time_left * fmax(race->deadline - clock_seconds(), 0.1));
+    while ((teaching_work(study, dials, 0) > allowance || is_too_costly(race, entrant, dials)) &&
+           shrink(study, &dials))
+        ;
+    return dials;
+}
+
+/* Runs the dials on the search's folds. If they are the best so far, or `must_win`, they become the study's,
+ * and the head has their estimates. Of nearly equal values along a path, the cheapest is taken. */
+static bool attempt(Search *search, Dials dials, bool must_win) {
+    const Race *race = search->race;
+    Study *study = search->entrant->study;
+    Arena arena = {0};
+    double *estimates[FOLD_COUNT], losses[FOLD_COUNT][MOST_KNOB_VALUES] = {0}, totals[MOST_KNOB_VALUES] = {0},
+                                   least = INFINITY;
+    size_t sizes[FOLD_COUNT];
+    for (int fold = 0; fold < search->fold_count; fold++) {
+        sizes[fold] = (size_t)race->split.folds[fold].held_out_count * study->lesson.aim_width;
+        estimates[fold] = ARENA_ARRAY(&arena, double, (size_t)dials.path_count *sizes[fold]);
+        search->work_left -= teaching_work(study, dials, fold);
+    }
+    Entrant trial = *search->entrant;
+    size_t feature_bytes =
+        (size_t)race->dataset->rows.count * type_bytes(trial.candidate->trace->features->type);
+    trial.setup.features = arena_copy(&arena, trial.setup.features, feature_bytes);
+#pragma omp parallel for schedule(dynamic)
+    for (int fold = 0; fold < search->fold_count; fold++) {
+        teaching_run(race, &trial, dials, fold, estimates[fold], NULL);
+        for (int p = 0; p < dials.path_count; p++)
+            losses[fold][p] = teaching_loss(race, &trial, fold, estimates[fold] + (size_t)p * sizes[fold]);
+    }
+    for (int p = 0; p < dials.path_count; p++) {
+        for (int fold = 0; fold < search->fold_count; fold++)
+            totals[p] += losses[fold][p];
+        least = fmin(least, totals[p]);
+    }
+    int best = dials.path_count - 1;
+    for (int p = best; p >= 0; p--)
+        if (study->learner->path_adds_cost ? totals[p] * tie_ratio <= least : totals[p] < totals[best])
+            best = p;
+    bool has_won = must_win || least < tie_ratio * search->loss;
+    for (int fold = 0; fold < search->fold_count && has_won; fold++)
+        teaching_hand_over(search->entrant, &race->split.folds[fold],
+                           estimates[fold] + (size_t)best * sizes[fold]);
+    dials.knobs[0] = dials.path[best];
+    if (has_won)
+        study->best = dials, search->loss = least;
+    VECTOR_PUSH(&search->arena, &search->tried, dials);
+    race_count_trial(search->race);
+    arena_free(&arena);
+    return has_won;
+}
+
+static int reach_of(const Study *study) {
+    return study->learner->search_rows ? PATH_REACH : MOST_KNOB_VALUES;
+}
+
+static bool was_tried(const Search *search, Dials dials) {
+    const Learner *learner = search->entrant->study->learner;
+    for (int i = 0; i < search->tried.count; i++) {
+        bool is_same = true;
+        for (int k = 1; k < learner_knob_count(learner); k++)
+            is_same &= search->tried.items[i].knobs[k] == dials.knobs[k];
+        if (is_same)
+            return true;
+    }
+    return false;
+}
+
+/* Whether it has moved. */
+static bool turn(Search *search, int k, int direction) {
+    const Study *study = search->entrant->study;
+    const Knob *knob = &study->learner->knobs[k];
+    int start = place_of(knob, study->best.knobs[k]), place = start;
+    for (; study->is_free[k] && place + direction >= 0 && place + direction < knob_value_count(knob);
+         place += direction) {
+        Dials dials = with_path(study, study->best, reach_of(study));
+        dials.knobs[k] = knob->values[place + direction];
+        dials = afforded(search->race, search->entrant, dials);
+        if (was_tried(search, dials) ||
+            search->work_left < teaching_work(study, dials, 0) * search->fold_count / 2 ||
+            race_is_out_of_time(search->race) || is_too_costly(search->race, search->entrant, dials) ||
+            !attempt(search, dials, false))
+            break;
+    }
+    return place != start;
+}
+
+/* The head of each fold trains on the others' estimates. */
+static void search_end(Search *search) {
+    Race *race = search->race;
+    Entrant *entrant = search->entrant;
+#pragma omp parallel for schedule(dynamic)
+    for (int fold = 0; fold < search->fold_count; fold++) {
+        Arena arena = {0};
+        standing_measure(race, &entrant->standing, fold, entrant->candidate, &entrant->setup,
+                         teaching_train_head(race, &arena, entrant, search->fold_count, fold));
+        arena_free(&arena);
+    }
+    entrant->standing.fold_count = search->fold_count;
+    entrant->is_complete = search->fold_count == race->split.count;
+    for (int fold = 0; fold < search->fold_count; fold++)
+        entrant->is_complete &= entrant->study->best.row_limit >= entrant->study->folds[fold].training_count;
+    entrant->ingredient = ingredient_with(race, entrant, entrant->study->best.knobs);
+    entrant->flops = recipe_flops(race, RECIPE_OF(entrant->ingredient));
+    arena_free(&search->arena);
+}
+
+static Search search_new(Race *race, Entrant *entrant, int fold_count) {
+    return (Search){race, entrant, MIN(fold_count, race->split.count),
+                    .work_left = search_allowance * entrant->study->allowance / run_allowance};
+}
+
+void study_search(Race *race, Entrant *entrant) {
+    Study *study = entrant->study;
+    const Learner *learner = study->learner;
+    Search search =
+        search_new(race, entrant, race->starts[race->split.count] >= AMPLE_ROWS ? FIRST_FOLDS : FOLD_COUNT);
+    study->best.row_limit =
+        learner->search_rows ? learner->search_rows * study->piece_count : MOST_RACED_ROWS;
+    attempt(&search, afforded(race, entrant, with_path(study, study->best, MOST_KNOB_VALUES)), true);
+    for (bool has_moved = true; has_moved;) {
+        has_moved = false;
+        for (int k = 1; k < learner_knob_count(learner); k++)
+            has_moved |= learner->knobs[k].kind != KNOB_SIZE && (turn(&search, k, 1) || turn(&search, k, -1));
+    }
+    search_end(&search);
+}
+
+static Dials at_full_size(const Race *race, const Entrant *entrant) {
+    const Study *study = entrant->study;
+    Dials dials = with_path(study, study->best, study->learner->search_rows ? PATH_REACH : 1);
+    dials.row_limit = MOST_RACED_ROWS;
+    if (!study->learner->search_rows && study->is_free[0]) {
+        dials.path_count += (int)(dials.path - study->learner->knobs[0].values);
+        dials.path = study->learner->knobs[0].values;
+    }
+    return afforded(race, entrant, dials);
+}
+
+bool study_is_quick(const Race *race, const Entrant *entrant) {
+    return teaching_work(entrant->study, at_full_size(race, entrant), 0) < run_allowance / 5;
+}
+
+/* More rows can bear more detail, which is the lower end of a refined knob. */
+void study_complete(Race *race, Entrant *entrant) {
+    Study *study = entrant->study;
+    Search search = search_new(race, entrant, FOLD_COUNT);
+    search.work_left *= 1.5;
+    attempt(&search, at_full_size(race, entrant), true);
+    for (int k = 1; k < learner_knob_count(study->learner); k++)
+        if (study->learner->knobs[k].kind == KNOB_REFINED)
+            turn(&search, k, -1);
+    search_end(&search);
+}
+
+static void shuffle_folds(Race *race, Study *study) {
+    Arena *arena = &race->model->arena;
+    for (int fold = 0; fold <= FOLD_COUNT; fold++) {
+        Fold *own = &study->folds[fold];
+        *own = fold < race->split.count ? race->split.folds[fold] : race->all_rows;
+        own->training = arena_copy(arena, own->training, sizeof(int) * (size_t)own->training_count);
+        Random random = random_keyed(race->random, ~(uint64_t)fold);
+        random_shuffle(&random, own->training, own->training_count);
+        if (fold < FOLD_COUNT)
+            own->training_count = MIN(own->training_count, MOST_RACED_ROWS);
+        study->memories[fold] =
+            ARENA_ARRAY(arena, double, (size_t)study->piece_count * study->lesson.input_width);
+    }
+}
+
+bool study_begin(Race *race, Entrant *entrant) {
+    Model *model = race->model;
+    const Trace *trace = entrant->candidate->trace;
+    Study *study = entrant->study = ARENA_NEW(&model->arena, Study);
+    *study = (Study){.learner = learner_named(trace->lesson.method),
+                     .lesson = {entrant->setup.inputs, entrant->setup.aims,
+                                (size_t)type_elements(trace->lesson.inputs->type),
+                                (size_t)type_elements(trace->lesson.aims->type)},
+                     .piece_count = trace->lesson.piece_count,
+                     .allowance = run_allowance * (race->entrants.count == 1 ? sole_bonus : 1)};
+    if (!study->learner) {
+        diagnostic_error(model->diagnostics, model->declaration->span,
+                         "there is no method `%s` to teach a learner", trace->lesson.method);
+        return false;
+    }
+    for (int k = 0; k < learner_knob_count(study->learner); k++) {
+        const Knob *knob = &study->learner->knobs[k];
+        Value written = record_field(trace->lesson.knobs, knob->name);
+        study->is_free[k] = written.kind != VALUE_NUMBER;
+        study->best.knobs[k] = !study->is_free[k]  ? written.number.value
+                               : knob->counts_rows ? fmin(knob->usual, race->all_rows.training_count)
+                                                   : knob->usual;
+        VECTOR_PUSH(&model->arena, &entrant->ingredient.knob_names, knob->name);
+    }
+    study->best.path = arena_copy(&model->arena, study->best.knobs, sizeof(double));
+    study->best.path_count = 1;
+    shuffle_folds(race, study);
+    entrant->setup.features =
+        arena_copy(&model->arena, entrant->setup.features,
+                   (size_t)race->dataset->rows.count * type_bytes(trace->features->type));
+    entrant->standing = standing_new(&model->arena, race, trace);
+    return true;
+}
+
+const void *study_finish(const Race *race, Arena *arena, Entrant *entrant, double *const *tables,
+                         const size_t *sizes, int table_count) {
+    const Study *study = entrant->study;
+    Dials dials = study->best;
+    dials.path = dials.knobs, dials.path_count = 1, dials.row_limit = INT_MAX;
+    size_t wanted[MOST_TABLES] = {0};
+    study->learner->table_sizes(study->lesson, dials.knobs, wanted);
+    double **by_piece = ARENA_ARRAY(arena, double *, study->piece_count *MOST_TABLES);
+    int taken = 0;
+    for (int i = 0; i < study->piece_count * MOST_TABLES; i++) {
+        if (wanted[i % MOST_TABLES] && (taken == table_count || sizes[taken] != wanted[i % MOST_TABLES]))
+            return NULL;
+        by_piece[i] = wanted[i % MOST_TABLES] ? tables[taken++] : NULL;
+    }
+    teaching_run(race, entrant, dials, FOLD_COUNT, NULL, by_piece);
+    return teaching_train_head(race, arena, entrant, entrant->standing.fold_count, FOLD_COUNT);
+}

@@ -1,0 +1,116 @@
+/* Running a learner on a fold, and passing its estimates to the head. */
+#include "fit/study.h"
+
+#include <math.h>
+#include <string.h>
+
+static Task task_for(const Study *study, const Dials *dials, int fold) {
+    Task task = {.lesson = study->lesson,
+                 .fold = study->folds[fold],
+                 .knobs = dials->knobs,
+                 .path = dials->path,
+                 .path_count = dials->path_count,
+                 .memory = study->memories[fold]};
+    task.fold.training_count = MIN(task.fold.training_count, dials->row_limit);
+    return task;
+}
+
+double teaching_work(const Study *study, Dials dials, int fold) {
+    Task task = task_for(study, &dials, fold);
+    return study->learner->work(&task);
+}
+
+/* `places`, if not NULL, gets where each was among the rows. */
+static int *rows_of_piece(Arena *arena, const Entrant *entrant, int piece, const int *rows, int *count,
+                          int *places) {
+    int *kept = ARENA_ARRAY(arena, int, *count), found = 0;
+    for (int i = 0; i < *count; i++) {
+        if (entrant->setup.pieces[rows[i]] != piece)
+            continue;
+        if (places)
+            places[found] = i;
+        kept[found++] = rows[i];
+    }
+    *count = found;
+    return kept;
+}
+
+/* A piece with no training rows is given the first of any piece. */
+void teaching_run(const Race *race, const Entrant *entrant, Dials dials, int fold, double *estimates,
+                  double *const *tables) {
+    const Study *study = entrant->study;
+    size_t width = study->lesson.aim_width, held_out = (size_t)study->folds[fold].held_out_count;
+    for (int piece = 0; piece < study->piece_count; piece++) {
+        Arena arena = {0};
+        Task task = task_for(study, &dials, fold);
+        int *places = ARENA_ARRAY(&arena, int, held_out);
+        task.fold.training =
+            rows_of_piece(&arena, entrant, piece, task.fold.training, &task.fold.training_count, NULL);
+        task.fold.held_out =
+            rows_of_piece(&arena, entrant, piece, task.fold.held_out, &task.fold.held_out_count, places);
+        if (!task.fold.training_count)
+            task.fold.training[task.fold.training_count++] = study->folds[fold].training[0];
+        size_t own = (size_t)task.fold.held_out_count;
+        task.random = random_keyed(random_keyed(race->random, (uint64_t)fold), (uint64_t)piece);
+        task.estimates = ARENA_ARRAY(&arena, double, (size_t)dials.path_count *own *width);
+        task.memory += (size_t)piece * study->lesson.input_width;
+        task.tables = tables ? tables + (size_t)piece * MOST_TABLES : NULL;
+        study->learner->teach(&task);
+        for (size_t i = 0; i < (size_t)dials.path_count * own; i++)
+            memcpy(estimates + (i / own * held_out + (size_t)places[i % own]) * width,
+                   task.estimates + i * width, sizeof(double) * width);
+        arena_free(&arena);
+    }
+}
+
+void teaching_hand_over(const Entrant *entrant, const Fold *fold, const double *estimates) {
+    Type type = entrant->candidate->trace->features->type;
+    size_t width = entrant->study->lesson.aim_width;
+    for (size_t i = 0; i < (size_t)fold->held_out_count; i++) {
+        void *row = entrant->setup.features + (size_t)fold->held_out[i] * type_bytes(type);
+        for (size_t j = 0; j < width; j++) {
+            if (type.scalar == SCALAR_F32)
+                ((float *)row)[j] = (float)estimates[i * width + j];
+            else
+                ((double *)row)[j] = estimates[i * width + j];
+        }
+    }
+}
+
+/* A head with something to train is not ready to judge, so the squared error in the aims stands in for it. */
+double teaching_loss(const Race *race, const Entrant *entrant, int fold, const double *estimates) {
+    Arena arena = {0};
+    const Fold *rows = &race->split.folds[fold];
+    Lesson lesson = entrant->study->lesson;
+    Measurements measured = measurements_new(&arena, entrant->candidate->trace, rows->held_out_count);
+    teaching_hand_over(entrant, rows, estimates);
+    if (!entrant->candidate->trained_size)
+        measure(entrant->candidate, &entrant->setup, NULL, rows->held_out, rows->held_out_count, measured);
+    double total = 0;
+    for (size_t i = 0; i < (size_t)rows->held_out_count; i++) {
+        double loss = measured.losses[i];
+        for (size_t j = 0; j < lesson.aim_width && entrant->candidate->trained_size; j++)
+            loss += pow(estimates[i * lesson.aim_width + j] -
+                            lesson.aims[(size_t)rows->held_out[i] * lesson.aim_width + j],
+                        2);
+        total += isfinite(loss) ? fmin(loss, STRAY_LOSS * (double)lesson.aim_width) : INFINITY;
+    }
+    arena_free(&arena);
+    return total;
+}
+
+void *teaching_train_head(const Race *race, Arena *arena, const Entrant *entrant, int fold_count,
+                          int left_out) {
+    enum { FEW_PARAMETERS = 500, FEW_STEPS = 150, MANY_STEPS = 600 };
+    if (!entrant->candidate->trained_size)
+        return arena_allocate(arena, 0);
+    Fold rows = {.training = ARENA_ARRAY(arena, int, race->starts[fold_count])};
+    for (int fold = 0; fold < fold_count; fold++)
+        for (int place = race->starts[fold];
+             place < race->starts[fold + 1] && (fold != left_out || fold_count == 1); place++)
+            rows.training[rows.training_count++] = race->judged[place];
+    int steps = entrant->candidate->trained_size < FEW_PARAMETERS ? FEW_STEPS : MANY_STEPS;
+    Training training = {race->steps ? race->steps : steps, 0, random_keyed(race->random, (uint64_t)left_out),
+                         .deadline = INFINITY};
+    return train(arena, entrant->candidate, &entrant->setup, &rows, &training);
+}

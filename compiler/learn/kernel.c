@@ -1,0 +1,127 @@
+/* Kernel ridge regression. With more rows than landmarks, the first rows are the landmarks (Nystrom's
+ * method). */
+#include "learn/gram.h"
+#include "learn/least_squares.h"
+
+#include <cblas.h>
+#include <math.h>
+#include <string.h>
+
+enum { RIDGE, RELEVANCE, LENGTH, MATERN, LANDMARKS };
+enum { TABLE_SCALES, TABLE_LANDMARKS, TABLE_COEFFICIENTS, TABLE_INTERCEPT };
+
+typedef struct KernelMachine {
+    const Task *task;
+    const double *scales;
+    Points landmarks;
+} KernelMachine;
+
+static double *nearness_to_landmarks(Arena *arena, const Basis *basis, const int *rows, int count) {
+    const KernelMachine *machine = basis->context;
+    Lesson lesson = machine->task->lesson;
+    Points points = {
+        rows_gathered(arena, lesson.inputs, lesson.input_width, rows, count, NULL, machine->scales), count,
+        lesson.input_width};
+    double *nearness = ARENA_ARRAY(arena, double, (size_t)count * basis->size);
+    squared_distances(points, machine->landmarks, nearness);
+    kernel_of_squares(nearness, (size_t)count * basis->size, machine->task->knobs[MATERN] == 1);
+    return nearness;
+}
+
+/* The features are centred already. The limit keeps a stray row from setting the scale. */
+static void scale_to_radius(const Task *task, double *scales, double radius) {
+    enum { MOST_ROWS = 4096 };
+    Lesson lesson = task->lesson;
+    int count = MIN(task->fold.training_count, MOST_ROWS);
+    double squares = 0;
+    for (int i = 0; i < count; i++)
+        for (size_t j = 0; j < lesson.input_width; j++)
+            squares +=
+                pow(fmin(fabs(lesson.inputs[(size_t)task->fold.training[i] * lesson.input_width + j]), 30) *
+                        scales[j],
+                    2);
+    cblas_dscal((int)lesson.input_width, squares > 0 ? radius / sqrt(squares / count) : 1, scales, 1);
+}
+
+static double *scales_new(Arena *arena, const Task *task) {
+    size_t width = task->lesson.input_width;
+    double *scales = ARENA_ARRAY(arena, double, width);
+    for (size_t j = 0; j < width; j++)
+        scales[j] = 1;
+    if (task->knobs[RELEVANCE] == 1 && width > 1) {
+        if (task->memory[0] == 0) {
+            scale_to_radius(task, scales, 0.7);
+            scales_weigh(task, memcpy(task->memory, scales, sizeof(double) * width));
+        }
+        memcpy(scales, task->memory, sizeof(double) * width);
+    }
+    scale_to_radius(task, scales, 1 / task->knobs[LENGTH]);
+    return scales;
+}
+
+static int landmark_count(const Task *task) {
+    return (int)fmin(task->knobs[LANDMARKS], task->fold.training_count);
+}
+
+static void kernel_teach(const Task *task) {
+    Arena arena = {0};
+    size_t width = task->lesson.input_width;
+    int count = landmark_count(task);
+    KernelMachine machine = {.task = task, .scales = scales_new(&arena, task)};
+    machine.landmarks = (Points){
+        rows_gathered(&arena, task->lesson.inputs, width, task->fold.training, count, NULL, machine.scales),
+        count, width};
+    Basis basis = {.size = (size_t)count,
+                   .at = nearness_to_landmarks,
+                   .context = &machine,
+                   .interpolates = count == task->fold.training_count};
+    basis.penalty = nearness_to_landmarks(&arena, &basis, task->fold.training, count);
+    double *const *tables = task->tables;
+    least_squares_solve(task, &basis, tables ? tables[TABLE_COEFFICIENTS] : NULL,
+                        tables ? tables[TABLE_INTERCEPT] : NULL);
+    if (tables) {
+        memcpy(tables[TABLE_SCALES], machine.scales, sizeof(double) * width);
+        memcpy(tables[TABLE_LANDMARKS], machine.landmarks.values, sizeof(double) * width * basis.size);
+    }
+    arena_free(&arena);
+}
+
+static double kernel_work(const Task *task) {
+    double count = landmark_count(task), rows = task->fold.training_count + task->fold.held_out_count;
+    return least_squares_work(task, count, count == task->fold.training_count) +
+           rows * count * (8 + (double)task->lesson.input_width / 18) +
+           (task->knobs[RELEVANCE] == 1 && task->memory[0] == 0 ? scales_weigh_work(task) : 0);
+}
+
+static void kernel_table_sizes(Lesson lesson, const double *knobs, size_t *sizes) {
+    sizes[TABLE_SCALES] = lesson.input_width;
+    sizes[TABLE_LANDMARKS] = (size_t)knobs[LANDMARKS] * lesson.input_width;
+    sizes[TABLE_COEFFICIENTS] = (size_t)knobs[LANDMARKS] * lesson.aim_width;
+    sizes[TABLE_INTERCEPT] = lesson.aim_width;
+}
+
+const Learner kernel_learner = {
+    .name = "kernel",
+    .knobs =
+        {
+            [RIDGE] = {"ridge",
+                       KNOB_PATH,
+                       0.1,
+                       {1e-12, 1e-11, 1e-10, 1e-9, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 0.003, 0.01, 0.03, 0.1,
+                        0.3, 1, 3, 10, 100},
+                       false},
+            [RELEVANCE] = {"relevance", KNOB_SEARCHED, 0, {0, 1}, false},
+            [LENGTH] = {"length",
+                        KNOB_REFINED,
+                        1.6,
+                        {0.025, 0.04, 0.063, 0.1, 0.16, 0.25, 0.4, 0.63, 1, 1.6, 2.5, 4, 6.3, 10, 16, 25, 40},
+                        false},
+            [MATERN] = {"matern", KNOB_SEARCHED, 1, {0, 1}, false},
+            [LANDMARKS] =
+                {"landmarks", KNOB_SIZE, 2048, {8, 16, 32, 64, 128, 256, 512, 1024, 1536, 2048}, true},
+        },
+    .search_rows = 768,
+    .teach = kernel_teach,
+    .work = kernel_work,
+    .table_sizes = kernel_table_sizes,
+};
