@@ -31,11 +31,11 @@ call contract 0
 holds '.[0] > 0.9' <(call jacobian)
 
 # With a unit for doubles, it links with nothing at all. The emulator runs Thumb code only on a larger core.
-qas build model.qfit --target thumbv7em-none-eabihf --cpu cortex-m7 --emit obj -o m7
+qas build model.qfit --target thumbv7em-none-eabihf --cpu cortex-m7 --emit obj --name board -o m7
 clang-19 --target=thumbv7em-none-eabihf -mcpu=cortex-m7 -O2 -ffreestanding -I m7 -c "$tests/cli/targets/firmware.c"
-ld.lld-19 --entry=reset --gc-sections firmware.o m7/tested.o -o firmware
+ld.lld-19 --entry=reset --gc-sections firmware.o m7/board.o -o firmware
 exits 0 qemu-arm -cpu max ./firmware
-equal "$(nm firmware | grep -c 'tested_describe\|qas_description')" 0
+equal "$(nm firmware | grep -c 'board_describe\|qas_description')" 0
 
 # Without one, it needs only the compiler's own arithmetic.
 qas build model.qfit --target thumbv6m-none-eabi -o m0

@@ -3,14 +3,14 @@
 # shellcheck source=tests/harness.sh
 source "$(dirname "$0")/../harness.sh"
 
-echo 'model tested : { in_vector: Euclidean(2) } -> random { out_real: Real } { approximator = mlp(16); }' >model.qas
+echo 'model threaded : { in_vector: Euclidean(2) } -> random { out_real: Real } { approximator = mlp(16); }' >model.qas
 curves 200 1 >train.csv
 exits 0 qas build model.qas train.csv --steps 50 --emit llvm -o .
 # The sanitizer instruments only the functions that ask for it.
-sed -i 's/^\(attributes #[0-9]* = { \)/\1sanitize_thread /' tested.ll
-clang-19 -w -fsanitize=thread -c tested.ll
-nm --undefined-only tested.o | grep -q __tsan_write
-clang-19 -O1 -fsanitize=thread -I. "$tests/cli/threads_caller.c" tested.o -o caller
+sed -i 's/^\(attributes #[0-9]* = { \)/\1sanitize_thread /' threaded.ll
+clang-19 -w -fsanitize=thread -c threaded.ll
+nm --undefined-only threaded.o | grep -q __tsan_write
+clang-19 -O1 -fsanitize=thread -I. "$tests/cli/threads_caller.c" threaded.o -o caller
 exits 0 ./caller
 
 # It would have seen one.

@@ -1,12 +1,12 @@
 /* Calls every function of a library from many threads, from the very first call, and then from one.
  * With an argument, the threads wrongly share a work area. */
-#include "tested.h"
+#include "threaded.h"
 
 #include <assert.h>
 #include <pthread.h>
 #include <string.h>
 
-enum { THREADS = 8, ROWS = 100, IN = TESTED_INPUT_SIZE, OUT = TESTED_OUTPUT_SIZE };
+enum { THREADS = 8, ROWS = 100, IN = THREADED_INPUT_SIZE, OUT = THREADED_OUTPUT_SIZE };
 
 typedef struct Results {
     double batch[ROWS][OUT], single[ROWS][OUT], drawn[ROWS][OUT], slopes[ROWS][OUT * IN], gaps[ROWS];
@@ -21,15 +21,15 @@ typedef struct Job {
 static pthread_barrier_t start;
 
 static void run(const Job *job, Results *found) {
-    int status = tested_check(TESTED_MODEL_HASH);
-    status |= tested_predict_batch(ROWS, job->x[0], found->batch[0], NULL, job->work);
+    int status = threaded_check(THREADED_MODEL_HASH);
+    status |= threaded_predict_batch(ROWS, job->x[0], found->batch[0], NULL, job->work);
     for (int row = 0; row < ROWS; row++) {
-        status |= tested_predict(job->x[row], found->single[row], job->work);
-        status |= tested_sample(job->x[row], (double)row / ROWS, found->drawn[row], job->work);
-        status |= tested_jacobian(job->x[row], found->slopes[row], job->work);
-        status |= tested_distance(found->single[row], found->drawn[row], &found->gaps[row], job->work);
+        status |= threaded_predict(job->x[row], found->single[row], job->work);
+        status |= threaded_sample(job->x[row], (double)row / ROWS, found->drawn[row], job->work);
+        status |= threaded_jacobian(job->x[row], found->slopes[row], job->work);
+        status |= threaded_distance(found->single[row], found->drawn[row], &found->gaps[row], job->work);
     }
-    assert(status == TESTED_OK);
+    assert(status == THREADED_OK);
 }
 
 static void *run_in_thread(void *argument) {
@@ -42,7 +42,7 @@ static void *run_in_thread(void *argument) {
 int main(int count, char **words) {
     (void)words;
     static Job jobs[THREADS];
-    static char work[THREADS][TESTED_WORK_BYTES];
+    static char work[THREADS][THREADED_WORK_BYTES];
     static Results serial;
     pthread_t threads[THREADS];
     pthread_barrier_init(&start, NULL, THREADS);
