@@ -39,6 +39,4 @@ typedef struct Bytes {
     size_t size;
 } Bytes;
 
-typedef struct LibrarySource LibrarySource;
-
 #endif

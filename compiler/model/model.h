@@ -23,6 +23,7 @@ typedef struct Model {
     int example_count;
     const double *example_inputs, *example_outputs;
     Pool example_pool;
+    const Trace *unmoved; /* once grids are moved, the trace that the examples belong to */
 } Model;
 
 /* `model` must stay where it is, and be freed whatever happens. */
@@ -53,19 +54,5 @@ const char *model_declaration_text(Model *model);
 /* qfit.c */
 bool model_save(Model *model, FILE *stream);
 bool model_load(Model *model, const char *path);
-
-/* library.c */
-typedef struct LibraryOptions {
-    const char *folder;
-    const char *name; /* or NULL for the model's */
-    const char *cpu;  /* "native", a machine's name, or NULL for all */
-} LibraryOptions;
-
-bool library_knows_cpu(const char *name);
-/* The options alone, so that a fit is not wasted on a build that must fail. */
-bool model_can_build(Model *model, LibraryOptions options);
-bool model_build(Model *model, LibraryOptions options);
-/* header.c */
-void model_write_header(Model *model, const LibrarySource *library, size_t work_bytes, FILE *stream);
 
 #endif

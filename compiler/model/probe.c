@@ -10,7 +10,7 @@ enum { PATH_POINTS = 3 };
 
 /* The side that the examples are written for. */
 static const Side *example_side(const Model *model) {
-    return model_side(model, SIDE_SOURCE);
+    return &(model->unmoved ?: model->trace)->signature.sides[SIDE_SOURCE];
 }
 
 /* Uneven and irrational, so that the blend is unlikely to land on a tie. */

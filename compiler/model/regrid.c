@@ -153,7 +153,7 @@ bool model_move_grids(Model *model, Strings texts) {
             rename_columns(&model->arena, &fitted->signature.sides[kind], &moved->signature.sides[kind],
                            model->bindings[kind].columns);
     model->trace = moved;
-    model->example_count = 0; /* they lie on the old grids */
+    model->unmoved = fitted;
     return true;
 }
 

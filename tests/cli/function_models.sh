@@ -53,6 +53,7 @@ calls() {
     sed -n 2,132p >rows.csv
     LD_LIBRARY_PATH=. ./caller batch <rows.csv >from_c.csv
     holds '.[0] > 0.9' <(LD_LIBRARY_PATH=. ./caller jacobian <rows.csv)
+    LD_LIBRARY_PATH=. ./caller self-tests <rows.csv
     awk -F, 'NR > 1 && NR <= 132 { for (i = 1; i <= NF; i++) printf "%.17g%s", $i, i < NF ? "," : "\n" }' "$1" | diff - from_c.csv
 }
 qas build waves.qfit "${moved[@]}" --name tested --cpu native -o .

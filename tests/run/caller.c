@@ -4,6 +4,7 @@
  *   caller batch | single    the predictions of that entry point
  *   caller extremes          those that succeed, for inputs far from the first row
  *   caller contract STATUS   nothing; STATUS is what a row of -1000.5 must get
+ *   caller self-tests        nothing; it is the part of `contract` about _check, _replay and _distance
  *   caller jacobian          the share of rows on which it agrees with differences of predictions
  *   caller distances         from each prediction to the next
  *   caller describe          the description */
@@ -254,6 +255,8 @@ int main(int count, char **words) {
         check_contract((int)strtol(words[2], NULL, 10));
     } else if (strcmp(words[1], "extremes") == 0) {
         print_extremes();
+    } else if (strcmp(words[1], "self-tests") == 0) {
+        check_self_tests();
     } else if (strcmp(words[1], "distances") == 0) {
         print_distances();
 #ifdef HAS_JACOBIAN
