@@ -43,7 +43,7 @@ endforeach()
 set_tests_properties(
     cli/circle run/constructed run/geodesics run/motions run/partitioned
     properties/constructors properties/curved properties/flat properties/matrices properties/rotations
-    cli/graph_examples cli/learners
+    cli/graph_constructed cli/graph_examples cli/learners
     cli/example_classification cli/example_covariance cli/example_solution_operator cli/example_wave_inverse
     cli/example_wedge_source cli/function_geometry
     cli/control_loop cli/install cli/targets cli/threads

@@ -85,7 +85,7 @@ static void write_point(Predictor *predictor, const double *values) {
         const Field *field = &target->fields[f];
         Strings labels = field->labels.names.strings;
         for (int i = field->offset; i < field->offset + field->columns.width; i++) {
-            if (field->is_symbol && i == field->offset && values[i] >= 0 && values[i] < labels.count)
+            if (field->is_name[i - field->offset] && values[i] >= 0 && values[i] < labels.count)
                 table_write_text(&predictor->writer, labels.items[(int)values[i]]);
             else
                 table_write_number(&predictor->writer, values[i]);
@@ -195,7 +195,9 @@ static ArrayWriter *start_arrays(const Predictor *predictor, Strings names) {
             &predictor->model->arena, "%s%s", options->prefix,
             from.count == 1 && !strpbrk(from.items[0], "*?") ? from.items[0] : field->columns.name);
         if (field->is_symbol) {
-            array_writer_expect(writer, first, field->labels.names.strings);
+            for (int i = 0; i < field->columns.width; i++)
+                array_writer_expect(writer, first + i,
+                                    field->is_name[i] ? field->labels.names.strings : (Strings){0});
         } else if (field->columns.width > 1 && strings_find(taken, name) < 0) {
             array_writer_join(writer, first, name, field->written_shape.sizes, field->written_shape.rank);
             VECTOR_PUSH(&predictor->model->arena, &taken, name);

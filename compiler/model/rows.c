@@ -90,11 +90,12 @@ bool rows_open(RowReader *reader, Model *model, RowOptions options) {
     return !reader->has_failed;
 }
 
-static bool read_label(RowReader *reader, SideKind kind, int field_position, long line, double *value) {
+static bool read_label(RowReader *reader, SideKind kind, int field_position, int position, long line,
+                       double *value) {
     Model *model = reader->model;
     const Field *field = &model_side(model, kind)->fields[field_position];
     const char *label =
-        table_label(reader->table, reader->positions[kind][field->offset], model->diagnostics);
+        table_label(reader->table, reader->positions[kind][field->offset + position], model->diagnostics);
     if (!label)
         return false;
     if (field->has_open_labels && reader->seen_labels[kind])
@@ -105,7 +106,8 @@ static bool read_label(RowReader *reader, SideKind kind, int field_position, lon
         return true;
     Diagnostic *error = diagnostic_file_error(
         model->diagnostics, reader->file, line, "column `%s` has the label `%s`, which %s",
-        model->bindings[kind].columns.items[field->offset], text_excerpt(&reader->block_arena, label),
+        model->bindings[kind].columns.items[field->offset + position],
+        text_excerpt(&reader->block_arena, label),
         field->has_open_labels ? "was not in the training data" : "the model does not list");
     diagnostic_help(model->diagnostics, error, "the labels are %s",
                     strings_list(&reader->block_arena, field->labels.names.strings, "and"));
@@ -133,8 +135,7 @@ static bool read_date(const RowReader *reader, DateReading reading, int column, 
 /* A field that is blank only in part is then refused for its first blank cell. */
 static bool is_blank(const RowReader *reader, SideKind kind, const Field *field) {
     for (int i = 0; i < field->columns.width; i++)
-        if (!table_is_blank(reader->table, reader->positions[kind][field->offset + i],
-                            field->is_symbol && !i))
+        if (!table_is_blank(reader->table, reader->positions[kind][field->offset + i], field->is_name[i]))
             return false;
     return true;
 }
@@ -144,8 +145,9 @@ static bool read_cell(RowReader *reader, SideKind kind, const Field *field, int 
     int column = reader->positions[kind][field->offset + position];
     if (field->dates && field->dates[position].part)
         return read_date(reader, field->dates[position], column, value);
-    if (field->is_symbol && !position)
-        return read_label(reader, kind, (int)(field - model_side(reader->model, kind)->fields), line, value);
+    if (field->is_name[position])
+        return read_label(reader, kind, (int)(field - model_side(reader->model, kind)->fields), position,
+                          line, value);
     return table_number(reader->table, column, value, reader->model->diagnostics);
 }
 
@@ -174,7 +176,7 @@ bool rows_read_cells(RowReader *reader, int row, long line) {
                 if (is_missing || read_cell(reader, kind, field, i, line, &values[field->offset + i]))
                     continue;
                 if (table_is_blank(reader->table, reader->positions[kind][field->offset + i],
-                                   field->is_symbol && !i))
+                                   field->is_name[i]))
                     help_with_blank(reader, field);
                 return false;
             }

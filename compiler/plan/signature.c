@@ -101,6 +101,16 @@ static Value describe_field(Evaluator *ev, Field *field, const Item *item, Scope
     if (type_elements(field->written_shape) != field->columns.width ||
         field->written_shape.rank >= ARRAY_MAX_RANK)
         field->written_shape = type_vector(SCALAR_F64, field->columns.width);
+    field->is_name = ARENA_ARRAY(ev->arena, bool, field->columns.width);
+    Values named =
+        value_to_items(ev, member_get(ev, field->space, "name_columns", span), "`name_columns`", span);
+    for (int i = 0; i < named.count; i++) {
+        int column = value_to_int(ev, named.items[i], 0, "a column of names", span);
+        if (column >= field->columns.width)
+            FAIL(ev, span, "`name_columns` has %d, but the space's width is %d", column,
+                 field->columns.width);
+        field->is_name[column] = field->is_symbol;
+    }
     if (item->columns)
         read_from(ev, field, item->columns->items, scope);
     return field->is_symbol ? label_field(ev, field, found_labels) : field->space;
@@ -172,6 +182,8 @@ static void evaluate_side(Evaluator *ev, void *argument) {
     }
     record.list.items = spaces;
     side->space = value_as_space(ev, record, job->expr->span);
+    if (job->kind == SIDE_TARGET)
+        member_get(ev, side->space, "valid_as_target", job->expr->span);
     side_move_grids(ev, side, record, job->binding->grids, job->expr->span);
 }
 

@@ -18,7 +18,8 @@ typedef struct Field {
     bool is_optional;   /* it may be blank */
     bool is_path;
     const char *time_column; /* of a path, or NULL */
-    bool is_symbol;          /* its first column is a name; any others are numbers */
+    bool is_symbol;          /* some of its columns are names */
+    bool *is_name;           /* for each column */
     bool has_open_labels;    /* the training data gives them */
     Labels labels;
     bool is_moved; /* to another grid than it was fitted on */

@@ -37,6 +37,12 @@ fn mean_defect(T, w, points) = mean_cost(T, w, points, T.mean(w, points))
   - least([node in T.node_count, step in 101: mean_cost(T, w, points, [double(node), T.branch_length(node) * step / 100])]);
 fn worst_mean_defect(T) = max(0, largest([trial in 200: mean_defect(T, softmax(3 * sin(double(trial) * (1 + positions(5)))),
   [k in 5: T.point_from(fn(sizes) = sin(double([trial + 7 * k, 3 * trial + k])))])]));
+// How far the closed form is from the network simplex method. Every other trial has its points at nodes, which ties them.
+fn worst_transport_gap(T) = largest([trial in 200: {
+  let points = [k in 12: T.point_from(fn(sizes) = sin(double([trial + 7 * k, 3 * trial + k]))) * [1, trial % 2]];
+  let (v, w) = (softmax(3 * sin(double(trial) * (1 + positions(5)))), softmax(3 * cos(double(trial) * (1 + positions(7)))));
+  abs(T.transport(v, points[0..5], w, points[5..12]) - general_transport(T, v, points[0..5], w, points[5..12]))
+}]);
 END
 
 # The smaller lattice has a table of all pairs, and the larger is searched.
@@ -58,7 +64,10 @@ near '[Tripod.mean([1, 1, 1] / 3, ["a", "b", "c"]), Tripod.mean([0.45, 0.3, 0.25
 near '[Tripod.mean([0.7, 0.2, 0.1], ["a", "b", "c"]), Small.geodesic("A", "D", 0.75)]' '["a", 0.6, "D", 2]'
 near 'worst_mean_defect(Bushy)' 0
 # Half the mass goes from A to D, and half from "B c" to A.
-near 'Measure(Small, 2).distance([0.5, 2, 0, 0.5, 3, 0], [0.5, 4, 0, 0.5, 2, 0])' 4.5
+near 'Measure(Small, 2).distance([0.5, "A", 0, 0.5, "B c", 0], [0.5, "D", 0, 0.5, "A", 0])' 4.5
+near '[Measure(Small, 2).point([0.5, "A", 1, 0.5, "D", 0]), Measure(Loop, 1).distance([1, "a"], [1, "d"])]' '[0.5, "A", 1, 0.5, "D", 0, 4]'
+near 'worst_transport_gap(Bushy)' 0
+near 'Measure(Tripod, 2).mix(thinned, [0.5, 0.5], [[0.5, "a", 0, 0.5, "b", 0], [0.5, "a", 0.5, 0.5, "b", 0]])' '[0.5, "b", 0, 0.5, "a", 0.25]'
 
 # Within a face, over one side, and between opposite corners, where the path crosses the middle of a side.
 near '[Cube.distance([0.5, 0.1, 0], [0.9, 0.4, 0]), Cube.distance([0.5, 0.1, 0], [0.9, 0, 0.2]), Cube.distance([0, 0, 0], [1, 1, 1]) ^ 2]' \
