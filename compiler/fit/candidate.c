@@ -17,14 +17,17 @@ static bool plan_states(Model *model, Candidate *candidate) {
         candidate->fitters[i] = fitter_for(state, model->diagnostics);
         if (!candidate->fitters[i])
             return false;
-        const bool *is_needed = ir_needed_by(arena, trace->evaluator->trace.function, state->inputs);
+        Nodes seen = nodes_new(arena, state->inputs.items, state->inputs.count);
+        if (state->filter)
+            VECTOR_PUSH(arena, &seen, state->filter);
+        const bool *is_needed = ir_needed_by(arena, trace->evaluator->trace.function, seen);
         for (int earlier = trace->given_count; earlier < i; earlier++)
             if (is_needed[trace->tensor_nodes.items[earlier]->id])
                 candidate->levels[i] = MAX(candidate->levels[i], candidate->levels[earlier] + 1);
         candidate->level_count = MAX(candidate->level_count, candidate->levels[i] + 1);
-        for (int input = 0; input < state->inputs.count; input++)
-            if (nodes_find(candidate->setup_outputs, state->inputs.items[input]) < 0)
-                VECTOR_PUSH(arena, &candidate->setup_outputs, state->inputs.items[input]);
+        for (int input = 0; input < seen.count; input++)
+            if (nodes_find(candidate->setup_outputs, seen.items[input]) < 0)
+                VECTOR_PUSH(arena, &candidate->setup_outputs, seen.items[input]);
     }
     return true;
 }

@@ -6,18 +6,32 @@
 #include <string.h>
 #include <xxhash.h>
 
+/* If no row passes, the state matters to none, and any will do. */
+static Fold rows_passing(Arena *arena, const Fold *fold, const int32_t *passes) {
+    Fold kept = {.training = ARENA_ARRAY(arena, int, fold->training_count)};
+    for (int i = 0; i < fold->training_count; i++)
+        if (passes[fold->training[i]])
+            kept.training[kept.training_count++] = fold->training[i];
+    return kept.training_count ? kept : *fold;
+}
+
 /* A state's draws depend on its name alone, so that plans with the same features get the same ones. */
 static void fit_state(const Candidate *candidate, const Setup *setup, const Fold *fold, int state,
                       void *const *outputs, uint64_t seed) {
     const TensorPlan *plan = &candidate->trace->tensors.items[state];
     Random random = random_keyed(random_from_seed(~seed), XXH3_64bits(plan->name, strlen(plan->name)));
+    Arena scratch = {0};
+    Fold rows = plan->filter ? rows_passing(&scratch, fold,
+                                            outputs[nodes_find(candidate->setup_outputs, plan->filter)])
+                             : *fold;
     Sample inputs[MAX_FITTER_INPUTS];
     for (int i = 0; i < plan->inputs.count; i++)
         inputs[i] = (Sample){outputs[nodes_find(candidate->setup_outputs, plan->inputs.items[i])],
-                             (size_t)type_elements(plan->inputs.items[i]->type), fold->training,
-                             fold->training_count, random};
+                             (size_t)type_elements(plan->inputs.items[i]->type), rows.training,
+                             rows.training_count, random};
     candidate->fitters[state]->run(inputs, tensor_in(candidate->trace, setup->states, state),
                                    (size_t)type_elements(plan->node->type));
+    arena_free(&scratch);
 }
 
 static void run_on_rows(const Candidate *candidate, const Dataset *dataset, const void *states,

@@ -20,6 +20,7 @@ typedef struct TensorPlan {
     Node *node;         /* an argument of the trace */
     const char *fitter; /* NULL if it is trained */
     Nodes inputs;       /* what the fitter sees of each row, or the one value that training starts from */
+    Node *filter;       /* true for the rows that the fitter sees; NULL for all */
     double noise;       /* the spread of the random part of that start */
     Span span;
     double decay;              /* its share of the weight decay */
@@ -55,6 +56,7 @@ typedef struct Context {
     Builder *builder;
     const Frame *frame;
     const char *stage; /* prefixes the names of tensors and reasons */
+    Node *filter;      /* for the states that are declared here */
     int depth;
     jmp_buf *escape;
 } Context;

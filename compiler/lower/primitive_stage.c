@@ -23,6 +23,15 @@ static Value within(const PrimitiveCall *call) {
     return result;
 }
 
+static Value only_rows(const PrimitiveCall *call) {
+    Evaluator *ev = call->ev;
+    Node *outer = ev->context.filter;
+    ev->context.filter = value_to_condition(ev, call->arguments[0], call->span);
+    Value result = call_value(ev, call->arguments[1], (Arguments){.span = call->span});
+    ev->context.filter = outer;
+    return result;
+}
+
 static bool is_name_taken(const Evaluator *ev, const char *name) {
     for (int i = 0; i < ev->tensors.count; i++)
         if (strcmp(ev->tensors.items[i].name, name) == 0)
@@ -82,6 +91,9 @@ static Value state(const PrimitiveCall *call) {
     Evaluator *ev = call->ev;
     TensorPlan tensor = {.fitter = value_to_text(ev, call->arguments[FITTER], "`fitter`", call->span)};
     Values inputs = value_to_items(ev, call->arguments[INPUTS], "`inputs`", call->span);
+    tensor.filter = ev->context.filter;
+    if (tensor.filter && tensor.filter->region != ev->trace.function->body)
+        FAIL(ev, call->span, "the rows of a state cannot be chosen inside a loop or a branch");
     for (int i = 0; i < inputs.count; i++)
         VECTOR_PUSH(ev->arena, &tensor.inputs, value_to_node(ev, inputs.items[i], CLASS_DOUBLE, call->span));
     return tensor_add(call, tensor, value_to_type(ev, call->arguments[SHAPE], call->span));
@@ -186,6 +198,7 @@ static Value discarding(const PrimitiveCall *call) {
 
 const PrimitiveEntry stage_primitives[] = {
     {"within", within, 3, 0},
+    {"only_rows", only_rows, 2, 0},
     {"param", param, 4, 0},
     {"state", state, 4, 0},
     {"pullback", pullback, 3, 0},

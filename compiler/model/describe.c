@@ -115,12 +115,15 @@ static void print_side(Model *model, SideKind kind, const char *name, FILE *stre
     fprintf(stream, "space %s = {\n", name);
     for (int f = 0; f < side->count; f++) {
         const Field *field = &side->fields[f];
-        fprintf(stream, "  %s: %s", field_name_format(arena, field->columns.name),
-                value_format_fully(arena, field->space));
+        const char *space = value_format_fully(arena, field->space);
+        fprintf(stream, "  %s: %s", field_name_format(arena, field->columns.name), space);
         Strings labels = field->has_open_labels ? field->labels.names.strings : (Strings){0};
+        /* A space that has arguments already cannot take its labels as more. */
+        bool is_called = labels.count && strchr(space, '(');
+        fputs(is_called ? ".with_labels([" : labels.count ? "(" : "", stream);
         for (int i = 0; i < labels.count; i++)
-            fprintf(stream, "%s%s", i ? ", " : "(", value_format(arena, value_text(labels.items[i])));
-        fputs(labels.count ? ") from" : " from", stream);
+            fprintf(stream, "%s%s", i ? ", " : "", value_format(arena, value_text(labels.items[i])));
+        fputs(is_called ? "]) from" : labels.count ? ") from" : " from", stream);
         Strings columns = field_column_names(model, kind, field);
         for (int i = 0; i < columns.count; i++)
             fprintf(stream, " %s,", field_column_text(arena, field, i, columns.items[i]));

@@ -54,13 +54,28 @@ static json_t *summarise_column(const double *values, size_t count, size_t strid
     return summary;
 }
 
+/* The error of a blank field is NaN. */
+static json_t *summarise_given(const double *values, size_t count, size_t stride) {
+    Arena arena = {0};
+    double *given = ARENA_ARRAY(&arena, double, count);
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!isnan(values[i * stride]))
+            given[found++] = values[i * stride];
+    json_t *summary = found ? summarise_column(given, found, 1) : json_object();
+    json_object_set_new(summary, "rows", json_integer((json_int_t)found));
+    arena_free(&arena);
+    return summary;
+}
+
 json_t *errors_summarise(const Side *target, Strings scores, const double *errors, size_t count) {
     size_t stride = 1 + (size_t)target->count + (size_t)scores.count;
     json_t *summary = json_pack("{s:I}", "rows", (json_int_t)count), *fields = json_object();
     json_object_update_new(summary, summarise_column(errors, count, stride));
     for (int i = 0; i < target->count; i++)
         json_object_set_new(fields, target->fields[i].columns.name,
-                            summarise_column(errors + 1 + i, count, stride));
+                            (target->fields[i].is_optional ? summarise_given : summarise_column)(
+                                errors + 1 + i, count, stride));
     json_object_set_new(summary, "fields", fields);
     json_t *means = json_object();
     for (int i = 0; i < scores.count; i++)
@@ -73,7 +88,10 @@ json_t *errors_summarise(const Side *target, Strings scores, const double *error
 }
 
 static void print_figure(const json_t *figure, FILE *stream) {
-    fprintf(stream, " %11.5g", json_is_number(figure) ? json_number_value(figure) : INFINITY);
+    if (figure)
+        fprintf(stream, " %11.5g", json_is_number(figure) ? json_number_value(figure) : INFINITY);
+    else
+        fprintf(stream, " %11s", "-");
 }
 
 static void print_line(const char *name, int name_width, const json_t *summary, const json_t *trivial,

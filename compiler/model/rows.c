@@ -229,6 +229,18 @@ static bool read_next(RowReader *reader, int place) {
     return true;
 }
 
+/* Only an optional field is NaN in a row that is not bad. */
+static void pass_over_unlabelled(RowReader *reader) {
+    const Side *target = model_side(reader->model, SIDE_TARGET);
+    for (int row = 0; row < reader->block.count; row++) {
+        bool is_unlabelled = !reader->block.is_bad[row];
+        for (int f = 0; f < target->count && is_unlabelled; f++)
+            is_unlabelled = isnan(row_values(reader, SIDE_TARGET, row)[target->fields[f].offset]);
+        reader->block.is_bad[row] |= is_unlabelled;
+        reader->unlabelled_count += is_unlabelled;
+    }
+}
+
 bool rows_next(RowReader *reader) {
     RowBlock *block = &reader->block;
     arena_free(&reader->block_arena);
@@ -237,6 +249,8 @@ bool rows_next(RowReader *reader) {
            (reader->paths ? paths_next : read_next)(reader, block->count))
         block->count++;
     reader->row_count += block->count;
+    if (reader->options.reads_target)
+        pass_over_unlabelled(reader);
     return block->count > 0 && !reader->has_failed;
 }
 
@@ -261,6 +275,10 @@ void rows_close(RowReader *reader) {
                           reader->row_count, reader->paths ? "paths" : "rows", reader->file);
     else if (reader->bad_count && !reader->options.skips_bad_rows)
         diagnostic_remark(diagnostics, SEVERITY_NOTE, "--skip-bad-rows leaves such rows out");
+    if (reader->unlabelled_count && !reader->has_failed)
+        diagnostic_remark(
+            diagnostics, SEVERITY_NOTE, "left out %ld of the %ld %s of %s, whose whole target is blank",
+            reader->unlabelled_count, reader->row_count, reader->paths ? "paths" : "rows", reader->file);
     if (reader->repairs)
         repairs_finish(reader->repairs, reader->has_failed ? NULL : reader->file);
     table_close(reader->table);

@@ -20,7 +20,7 @@ typedef struct RowBlock {
     int count;
     double *values[SIDE_COUNT]; /* contiguous rows */
     long lines[BLOCK_ROWS];
-    bool is_bad[BLOCK_ROWS]; /* skipped, and already reported; its values are NaN */
+    bool is_bad[BLOCK_ROWS]; /* skipped, and already reported or counted */
     const char **extra;      /* for each row, a cell for each extra column */
 } RowBlock;
 
@@ -42,7 +42,7 @@ typedef struct RowReader {
     Arena paths_arena;
     Pool pool;
     Repairs *repairs; /* counted only along with the target, to keep prediction fast */
-    long row_count, bad_count;
+    long row_count, bad_count, unlabelled_count;
     bool has_failed;
 } RowReader;
 

@@ -97,6 +97,9 @@ static Value describe_field(Evaluator *ev, Field *field, const Item *item, Scope
     if (object_extends(field->space.object, "Record"))
         refuse_nested_columns(ev, member_get(ev, field->space, "fields", span), span);
     field->is_optional = value_equal(member_get(ev, field->space, "is_optional", span), value_bool(true));
+    if (field->is_optional && member_owner(field->space, "is_optional") != field->space.object)
+        FAIL(ev, span,
+             "`Optional` must be the outermost space of a field, as in `Optional(Scaled(Real, 2))`");
     field->written_shape = value_to_type(ev, member_get(ev, field->space, "written_shape", span), span);
     if (type_elements(field->written_shape) != field->columns.width ||
         field->written_shape.rank >= ARRAY_MAX_RANK)
@@ -174,6 +177,10 @@ static void evaluate_side(Evaluator *ev, void *argument) {
         spaces.items[i] =
             describe_field(ev, field, item, record.list.scope,
                            i < job->binding->field_count ? job->binding->labels[i] : (Strings){0});
+        if (field->is_optional && job->kind == SIDE_TARGET) {
+            spaces.items[i] = member_get(ev, spaces.items[i], "as_target", field->columns.span);
+            spaces.items[i].origin = space.origin;
+        }
         if (field->is_path)
             describe_path(ev, job, field);
         side->width = checked_stack(ev, type_scalar(SCALAR_F64), (int64_t)side->width + field->columns.width,

@@ -34,3 +34,14 @@ fits_briefly '{ angle: Circle(period = 360) } { approximator = mlp(16); target_p
 echo 'model few : Real -> Euclidean(3) { atoms = 2; }' >few.qas
 exits 0 qas check few.qas
 says 'too few atoms' 'their mixes have dimension 1'
+
+# recalls TARGET APPROXIMATOR ROW...: with a constant column beside x, the model gives back each row's label.
+recalls() {
+    printf '%s\n' x,constant,y "${@:3}" >rows.csv
+    echo "model m : { x: Real, constant: Real } -> $1 { approximator = $2; }" | qas fit - rows.csv -o m.qfit >/dev/null
+    holds '.[0].max < 0.01' <(qas eval m.qfit rows.csv --json)
+}
+recalls Real 'polynomial(1)' 0,7,1 1,7,3 2,7,5
+mapfile -t repeated < <(for _ in {1..8}; do printf "%s\n" 0,7,1 1,7,4 2,7,2; done)
+recalls Real kernel "${repeated[@]}"
+recalls Labels forest {1..9},7,only

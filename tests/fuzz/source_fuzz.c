@@ -3,26 +3,8 @@
 #include "fuzz.h"
 
 #include "lower/definitions.h"
-#include "model/model.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-/* Parsing the library for each input would take most of the time. */
-static Program with_library(Model *model) {
-    static Model library;
-    static Diagnostics diagnostics;
-    if (!library.diagnostics) {
-        model_init(&library, &diagnostics);
-        if (!program_load(&library.program, NULL))
-            abort();
-    }
-    Program program = library.program;
-    program.arena = &model->arena;
-    program.diagnostics = model->diagnostics;
-    program.is_restored = true; /* so that it opens no file */
-    return program;
-}
 
 static bool check_models(Model *model) {
     check_definitions(&model->program);
@@ -38,8 +20,7 @@ static bool check_models(Model *model) {
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     Diagnostics diagnostics = {0};
     Model model;
-    model_init(&model, &diagnostics);
-    model.program = with_library(&model);
+    fuzz_model_init(&model, &diagnostics);
     const char *text = arena_substring(&model.arena, (const char *)bytes, size);
     const Source *source = &(Source){"input.qas", text, (int)strlen(text), false};
     fuzz_report(&diagnostics,
