@@ -7,7 +7,7 @@
 #include <string.h>
 #include <zip.h>
 
-enum { MOST_UNPACKED_GIB = 16, MOST_MEMBERS = 100000 };
+enum { MOST_UNPACKED_GIB = 16, MOST_MEMBERS = 100000, MOST_DEFLATION = 1032 };
 
 static const char suffix[] = ".npy";
 
@@ -29,7 +29,7 @@ struct ArrayFile {
     zip_t *archive; /* NULL for an .npy */
     Arrays arrays;
     VECTOR(Origin) origins; /* one for each array */
-    size_t unpacked_bytes;
+    size_t size, unpacked_bytes;
 };
 
 static bool starts_with(const char *start, size_t size, const char *prefix) {
@@ -95,6 +95,8 @@ static bool add_member(ArrayFile *file, zip_uint64_t index, char *start, Diagnos
     /* macOS adds a file of attributes under this folder for each that it packs. */
     if (strcmp(entry.name + length, suffix) != 0 || starts_with(entry.name, length, "__MACOSX/"))
         return true;
+    if (entry.size / MOST_DEFLATION > file->size)
+        return report_damage(file, NULL, "lists an array that is larger than it could hold", diagnostics);
     Member *member = ARENA_NEW(file->arena, Member);
     *member = (Member){arena_substring(file->arena, entry.name, length), index, entry.size, NULL};
     size_t first = MIN(member->size, NPY_PREFIX_BYTES);
@@ -142,7 +144,7 @@ static bool open_archive(ArrayFile *file, const char *bytes, size_t size, Diagno
 ArrayFile *array_file_open(Arena *arena, const char *bytes, size_t size, const char *name,
                            Diagnostics *diagnostics) {
     ArrayFile *file = ARENA_NEW(arena, ArrayFile);
-    *file = (ArrayFile){.arena = arena, .name = name};
+    *file = (ArrayFile){.arena = arena, .name = name, .size = size};
     if (starts_with(bytes, size, NPY_SIGNATURE)
             ? add_arrays(file, arena_copy(arena, &(Member){.size = size, .bytes = bytes}, sizeof(Member)),
                          bytes, diagnostics)
