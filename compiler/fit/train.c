@@ -189,6 +189,9 @@ void measure(const Candidate *candidate, const Setup *setup, const void *trained
                        found.opinions};
     candidate->kernels[PART_EVALUATE]->run((size_t)count, columns, space.derived, NULL, NULL, space.work);
     make_failures_infinite(found.losses, (size_t)count, has_failed);
-    make_failures_infinite(found.errors, (size_t)count * width_of(trace->errors), has_failed);
+    /* Where the whole distance is a number, a field's NaN means that its label is blank. */
+    for (size_t row = 0, width = width_of(trace->errors); row < (size_t)count; row++)
+        if (has_failed || isnan(found.errors[row * width]))
+            make_failures_infinite(found.errors + row * width, width, has_failed);
     arena_free(&scratch);
 }

@@ -29,6 +29,7 @@ says "\`v_1\` is empty" "in all its columns or in none"
 fit 'Real -> { near: Optional(Real), far: Optional(Real), name: Optional(Labels) }' 'approximator = mlp(8);'
 says "left out 100 of the 300 rows"
 holds '.[0].fields | [.near.rows, .far.rows, .name.rows] == [150, 100, 75] and .near.mean < 0.02 and .far.mean < 0.2 and .name.mean < 0.06' errors.json
+holds '.[0].held_out | .fields.far.rows < .rows and (.fields.far.mean | . > 0 and . < 0.3)' <(qas show m.qfit --json)
 
 fit 'Real -> random { near: Optional(Real), far: Optional(Real) }' 'approximator = linear;'
 holds '.[0].fields.far | .rows == 100 and .mean < 0.2' errors.json
