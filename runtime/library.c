@@ -63,7 +63,7 @@ static size_t take_rows(Inputs *inputs, double *rows, Pool *pool) {
     return count;
 }
 
-/* `second` is the atoms of a measure, which has only one row. */
+/* `second` is the atoms of a measure, or the evidence, for which there is only one row. */
 static int run(const EntryCode *code, Inputs inputs, double *first, double *second, int *row_status,
                void *work) {
     int32_t first_failure = 0;
@@ -155,6 +155,97 @@ static bool all_finite(const double *values, size_t count) {
     for (size_t i = 0; i < count; i++)
         is_finite &= __builtin_isfinite(values[i]);
     return is_finite;
+}
+
+/* One row's prediction and evidence, in the work area. */
+typedef struct Inquiry {
+    int status;
+    const double *y, *evidence;
+} Inquiry;
+
+static Inquiry inquire(Inputs inputs, double share, const void *result, void *work) {
+    const EntryCode *code = best_code(qas_evidence_code);
+    Status status = obstacle(code, inputs, result, work);
+    if (!status && !trust_is_share(share))
+        status = __builtin_isfinite(share) ? STATUS_OFF_SPACE : STATUS_NOT_FINITE;
+    if (status)
+        return (Inquiry){.status = status};
+    double *y = __builtin_align_up(work, sizeof(double)), *evidence = y + qas_output_size;
+    void *scratch = (char *)work + ROW_BYTES(qas_output_size + trust_evidence_size(qas_trust_sizes));
+    return (Inquiry){run(code, inputs, y, evidence, NULL, scratch), y, evidence};
+}
+
+static const Trust *calibration(Trust *trust) {
+    *trust = (Trust){qas_trust_sizes, qas_ramps,         qas_scores,       qas_bandwidths,
+                     qas_centres,     &qas_novelty_unit, qas_label_fields, qas_real_positions};
+    return trust;
+}
+
+static int find_radii(Inputs inputs, double coverage, size_t first, size_t count, double *radii, void *work) {
+    Inquiry row = inquire(inputs, coverage, radii, work);
+    for (size_t i = 0; !row.status && i < count; i++)
+        radii[i] = trust_radius(calibration(&(Trust){0}), first + i, row.evidence, coverage);
+    return row.status ? refuse(row.status, radii, count) : STATUS_OK;
+}
+
+int qas_paths_radius(const double *x, const size_t *lengths, double coverage, double *radius, void *work) {
+    return find_radii((Inputs){x, lengths, 1}, coverage, 0, 1, radius, work);
+}
+
+int qas_paths_field_radii(const double *x, const size_t *lengths, double coverage, double *radii,
+                          void *work) {
+    return find_radii((Inputs){x, lengths, 1}, coverage, 1, qas_trust_sizes.radii - 1, radii, work);
+}
+
+int qas_paths_candidates(const double *x, const size_t *lengths, double coverage, unsigned char *marks,
+                         void *work) {
+    Inquiry row = inquire((Inputs){x, lengths, 1}, coverage, marks, work);
+    for (size_t set = 0; !row.status && set < qas_trust_sizes.sets; set++)
+        trust_candidates(calibration(&(Trust){0}), set, row.evidence, row.y, coverage,
+                         marks + qas_label_fields[set].first);
+    for (size_t i = 0; row.status && marks && i < qas_trust_sizes.shares; i++)
+        marks[i] = 0;
+    return row.status;
+}
+
+int qas_paths_quantile(const double *x, const size_t *lengths, double level, double *y, void *work) {
+    Inquiry row = inquire((Inputs){x, lengths, 1}, level, y, work);
+    if (row.status)
+        return refuse(row.status, y, qas_output_size);
+    for (size_t i = 0; i < qas_output_size; i++)
+        y[i] = row.y[i];
+    for (size_t real = 0; real < qas_trust_sizes.reals; real++)
+        y[qas_real_positions[real]] = trust_quantile(calibration(&(Trust){0}), real, row.evidence, level);
+    return all_finite(y, qas_output_size) ? STATUS_OK : refuse(STATUS_OVERFLOW, y, qas_output_size);
+}
+
+int qas_paths_novelty(const double *x, const size_t *lengths, double *novelty, void *work) {
+    const double any_share = 0.5;
+    Inquiry row = inquire((Inputs){x, lengths, 1}, any_share, novelty, work);
+    if (row.status)
+        return refuse(row.status, novelty, 1);
+    *novelty = trust_novelty(calibration(&(Trust){0}), row.evidence);
+    return STATUS_OK;
+}
+
+int qas_plain_radius(const double *x, double coverage, double *radius, void *work) {
+    return qas_paths_radius(x, NULL, coverage, radius, work);
+}
+
+int qas_plain_field_radii(const double *x, double coverage, double *radii, void *work) {
+    return qas_paths_field_radii(x, NULL, coverage, radii, work);
+}
+
+int qas_plain_candidates(const double *x, double coverage, unsigned char *marks, void *work) {
+    return qas_paths_candidates(x, NULL, coverage, marks, work);
+}
+
+int qas_plain_quantile(const double *x, double level, double *y, void *work) {
+    return qas_paths_quantile(x, NULL, level, y, work);
+}
+
+int qas_plain_novelty(const double *x, double *novelty, void *work) {
+    return qas_paths_novelty(x, NULL, novelty, work);
 }
 
 /* The kernel also predicts, so that the row fails exactly when its prediction would. */

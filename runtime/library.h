@@ -7,6 +7,7 @@
 #include "cpu.h"
 #include "kernel.h"
 #include "sequence.h"
+#include "trust.h"
 
 #define MIN_OF(a, b) ((a) < (b) ? (a) : (b))
 
@@ -15,6 +16,7 @@
     X(PREDICT, predict)                                                                                      \
     X(PREDICT_BATCH, predict_batch)                                                                          \
     X(MEASURE, measure)                                                                                      \
+    X(EVIDENCE, evidence)                                                                                    \
     X(JACOBIAN, jacobian)                                                                                    \
     X(DISTANCE, distance)
 
@@ -50,6 +52,13 @@ extern const int32_t qas_probe_status;
 /* The scratch for replaying it, or 0 if that is too much for the stack. */
 extern const size_t qas_check_bytes;
 
+/* The parts of a Trust. */
+extern const TrustSizes qas_trust_sizes;
+extern const Ramp qas_ramps[];
+extern const double qas_scores[], qas_bandwidths[], qas_centres[], qas_novelty_unit;
+extern const LabelField qas_label_fields[];
+extern const uint32_t qas_real_positions[];
+
 typedef struct FieldLayout {
     uint32_t width, is_path;
 } FieldLayout;
@@ -66,7 +75,7 @@ extern const size_t qas_path_bytes;
 /* What `_sample` keeps at the start of the work area: padding, the weights and the atoms. */
 #define SAMPLE_BYTES(atom_count, output_size) (sizeof(double) * (1 + (atom_count) * (1 + (output_size))))
 
-/* What `_jacobian` and `_replay` keep there: padding and a prediction. */
+/* What `_jacobian` and `_replay` keep there: padding and a prediction. Bounds add the evidence to that. */
 #define ROW_BYTES(output_size) (sizeof(double) * (1 + (output_size)))
 
 int qas_entry_check(uint64_t model_hash);
@@ -83,6 +92,17 @@ int qas_plain_measure(const double *x, double *weights, double *atoms, void *wor
 int qas_paths_measure(const double *x, const size_t *lengths, double *weights, double *atoms, void *work);
 int qas_plain_sample(const double *x, double uniform, double *y, void *work);
 int qas_paths_sample(const double *x, const size_t *lengths, double uniform, double *y, void *work);
+int qas_plain_radius(const double *x, double coverage, double *radius, void *work);
+int qas_paths_radius(const double *x, const size_t *lengths, double coverage, double *radius, void *work);
+int qas_plain_field_radii(const double *x, double coverage, double *radii, void *work);
+int qas_paths_field_radii(const double *x, const size_t *lengths, double coverage, double *radii, void *work);
+int qas_plain_candidates(const double *x, double coverage, unsigned char *marks, void *work);
+int qas_paths_candidates(const double *x, const size_t *lengths, double coverage, unsigned char *marks,
+                         void *work);
+int qas_plain_quantile(const double *x, double level, double *y, void *work);
+int qas_paths_quantile(const double *x, const size_t *lengths, double level, double *y, void *work);
+int qas_plain_novelty(const double *x, double *novelty, void *work);
+int qas_paths_novelty(const double *x, const size_t *lengths, double *novelty, void *work);
 int qas_entry_index(const char *field, const char *label);
 const char *qas_entry_status_message(int status);
 const char *qas_entry_describe(void);

@@ -142,10 +142,19 @@ void qas_show(Qas *qas, bool as_json, FILE *stream) {
     report_model(&qas->model, as_json, stream);
 }
 
+bool qas_parse_share(const char *text, double *share) {
+    return share_parse(text, share);
+}
+
 static PredictOptions predict_options(Qas *qas, QasTable inputs, QasPredictOptions options) {
-    PredictOptions all = {row_options(qas, inputs),   options.prefix ? options.prefix : "",
-                          options.adds_probabilities, options.gives_atoms,
-                          options.sample_count,       options.seed};
+    PredictOptions all = {
+        row_options(qas, inputs),
+        options.prefix ? options.prefix : "",
+        options.adds_probabilities,
+        options.gives_atoms,
+        options.sample_count,
+        options.seed,
+        {options.coverage, options.quantiles, options.quantile_count, options.adds_novelty}};
     all.input.extra = strings_of(options.kept);
     return all;
 }

@@ -115,7 +115,16 @@ typedef struct QasPredictOptions {
     bool gives_atoms;
     int sample_count;
     uint64_t seed;
+    /* Beside one point; see docs/error-bounds.md. A share lies between 0 and 1, and stands for the shortest
+     * decimal that reads back as it. */
+    double coverage;         /* unless 0, adds `radius`, `radius_FIELD` and `FIELD_set` */
+    const double *quantiles; /* each adds `FIELD_qLEVEL`, for the real fields of a `random` model */
+    int quantile_count;
+    bool adds_novelty;
 } QasPredictOptions;
+
+/* Whether the text is a share that a double stands for exactly; if so it is in `share`. */
+bool qas_parse_share(const char *text, double *share);
 
 bool qas_predict(Qas *qas, QasTable inputs, QasPredictOptions options);
 /* The arrays that an .npz would hold, by rows without gaps, in place of `options.output`. They last until the

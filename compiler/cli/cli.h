@@ -21,6 +21,9 @@ enum { EXIT_DONE = 0, EXIT_FAULT = 1, EXIT_WRONG_CALL = 2 };
     OPTION(KEEP, "keep", "COLUMN", "copy an input column, such as an id; may be repeated")                   \
     OPTION(PREFIX, "prefix", "TEXT", "put this before the names of the predicted columns")                   \
     OPTION(PROBABILITIES, "probabilities", NULL, "add a column for each label's probability")                \
+    OPTION(COVERAGE, "coverage", "SHARE", "add a radius, and sets of labels, that hold the truth so often")  \
+    OPTION(QUANTILES, "quantiles", "A,B", "add these quantiles of a random model's real fields")             \
+    OPTION(NOVELTY, "novelty", NULL, "add a score that is over 1 far from the training inputs")              \
     OPTION(ATOMS, "atoms", NULL, "list each row's atoms and weights, in place of one point")                 \
     OPTION(SAMPLES, "samples", "N", "draw this many points for each row")                                    \
     OPTION(GRID, "grid", "FIELD=N", "move a function to a grid of N, or NxM, points; may be repeated")       \

@@ -1,6 +1,7 @@
 #include "fit/fit.h"
 
 #include "fit/assembly.h"
+#include "fit/calibration.h"
 #include "fit/soap.h"
 #include "model/errors.h"
 #include "model/json.h"
@@ -15,6 +16,7 @@ typedef struct Fitting {
     const char *phase;
     double start;
     Dataset dataset;
+    Dataset aside; /* for calibration alone */
     Race race;
     Verdict verdict;
 } Fitting;
@@ -130,10 +132,12 @@ static bool record_examples(Fitting *fitting) {
 static bool run_fitting(Fitting *fitting) {
     Model *model = fitting->model;
     begin_phase(fitting, "reading");
-    if (!dataset_load(&fitting->dataset, model, fitting->options->input) || !enter_race(fitting) ||
-        !model_trace_first_plan(model))
+    if (!dataset_load(&fitting->dataset, model, fitting->options->input))
         return false;
     fitting->dataset.seed = fitting->options->seed;
+    fitting->aside = calibration_set_aside(model, &fitting->dataset);
+    if (!enter_race(fitting) || !model_trace_first_plan(model))
+        return false;
     begin_phase(fitting, "choosing");
     fitting->verdict = race_run(&fitting->race);
     if (!fitting->verdict.members.count)
@@ -147,7 +151,7 @@ static bool run_fitting(Fitting *fitting) {
     if (isnan(tolerance))
         return false;
     record_fitting(fitting, tolerance);
-    return record_examples(fitting);
+    return record_examples(fitting) && calibrate(&fitting->race, fitting->verdict, &fitting->aside);
 }
 
 bool model_fit(Model *model, const FitOptions *options) {

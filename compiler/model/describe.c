@@ -1,6 +1,6 @@
 /* What a fitted model says about itself. */
+#include "model/evidence.h"
 #include "model/json.h"
-#include "model/model.h"
 #include "support/writer.h"
 
 #include <inttypes.h>
@@ -11,6 +11,9 @@ enum { ABI_VERSION = 1 };
 
 uint64_t model_hash(const Model *model) {
     uint64_t hash = XXH3_64bits(model->tensors, tensor_offset(model->trace, model->trace->tensors.count));
+    for (const StoredTensor *table = model->calibration; table < model->calibration + CALIBRATION_TABLE_COUNT;
+         table++)
+        hash = XXH3_64bits_withSeed(table->values, sizeof(double) * stored_tensor_count(table), hash);
     for (int i = 0; i < model->program.sources.count; i++)
         hash = XXH3_64bits_withSeed(model->program.sources.items[i]->text,
                                     (size_t)model->program.sources.items[i]->length, hash);
@@ -106,6 +109,7 @@ json_t *model_describe(Model *model) {
     json_object_update_new(description, model_explain(model, model->trace->plans));
     json_object_del(description, "stages");
     json_object_update(description, model->fitting);
+    json_object_set_new(description, "calibration", calibration_describe(model));
     return description;
 }
 

@@ -2,6 +2,7 @@
  * in header.c. If it has a kernel of its own, that is also named in ENTRIES. */
 #include "model/entries.h"
 
+#include "model/evidence.h"
 #include "model/hook.h"
 #include "model/json.h"
 #include "support/writer.h"
@@ -125,6 +126,40 @@ static bool plan_measure(Model *model, LibrarySource *source) {
         .rows;
 }
 
+static void add_calibration(Model *model, LibrarySource *source, const Trust *trust) {
+    static const char *const names[CALIBRATION_TABLE_COUNT] = {"qas_ramps", "qas_scores", "qas_bandwidths",
+                                                               "qas_centres", "qas_novelty_unit"};
+    for (int i = 0; i < CALIBRATION_TABLE_COUNT; i++)
+        library_add_bytes(model, source, names[i], model->calibration[i].values,
+                          sizeof(double) * stored_tensor_count(&model->calibration[i]));
+    library_add_bytes(model, source, "qas_trust_sizes", &trust->sizes, sizeof trust->sizes);
+    library_add_bytes(model, source, "qas_label_fields", trust->label_fields,
+                      sizeof(LabelField) * trust->sizes.sets);
+    library_add_bytes(model, source, "qas_real_positions", trust->real_positions,
+                      sizeof(uint32_t) * trust->sizes.reals);
+}
+
+static bool plan_bounds(Model *model, LibrarySource *source) {
+    Evidence evidence;
+    if (!evidence_open(model, &evidence))
+        return false;
+    TrustSizes sizes = evidence.trust.sizes;
+    add_calibration(model, source, &evidence.trust);
+    reserve(model, source, ROW_BYTES(output_size(model) + trust_evidence_size(sizes)));
+    export(model, source, "radius");
+    export(model, source, "novelty");
+    if (sizes.radii > 1)
+        export(model, source, "field_radii");
+    if (sizes.sets)
+        export(model, source, "candidates");
+    if (sizes.reals)
+        export(model, source, "quantile");
+    return add_kernels(model, source, ENTRY_EVIDENCE,
+                       function_of_inputs(model, "evidence", NODES(model->trace->prediction, evidence.whole)),
+                       CPU_BASELINE)
+        .rows;
+}
+
 static bool holds_only_labels(const Side *side) {
     for (int f = 0; f < side->count; f++)
         if (!side->fields[f].is_symbol || side->fields[f].columns.width > 1)
@@ -190,7 +225,7 @@ static bool plan_labels(Model *model, LibrarySource *source) {
 
 bool library_plan(Model *model, LibrarySource *source) {
     static bool (*const planners[])(Model *, LibrarySource *) = {
-        plan_basics, plan_prediction, plan_measure, plan_jacobian, plan_distance, plan_labels,
+        plan_basics, plan_prediction, plan_measure, plan_bounds, plan_jacobian, plan_distance, plan_labels,
     };
     for (int i = 0; i < COUNT_OF(planners); i++)
         if (!planners[i](model, source))

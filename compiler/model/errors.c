@@ -13,7 +13,7 @@ static int compare_numbers(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-static double *sorted_copy(Arena *arena, const double *values, size_t count, size_t stride) {
+double *sorted_copy(Arena *arena, const double *values, size_t count, size_t stride) {
     double *sorted = ARENA_ARRAY(arena, double, count);
     for (size_t i = 0; i < count; i++)
         sorted[i] = isnan(values[i * stride]) ? INFINITY : values[i * stride];

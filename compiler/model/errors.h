@@ -12,6 +12,7 @@ json_t *errors_summarise(const Side *target, Strings scores, const double *error
 void errors_print(const json_t *summary, const json_t *trivial, FILE *stream);
 
 /* Of `count` values that lie `stride` apart. A quantile is interpolated linearly. */
+double *sorted_copy(Arena *arena, const double *values, size_t count, size_t stride);
 double mean_of(const double *values, size_t count, size_t stride);
 double quantile_of(const double *values, size_t count, size_t stride, double level);
 

@@ -125,6 +125,8 @@ static void write_manual(Model *model, const LibrarySource *library, FILE *strea
     write_positions(model, SIDE_TARGET, 'y', stream);
     json_t *description = model_describe(model);
     write_errors(model, description, stream);
+    fputs(" *\n", stream);
+    write_wrapped(model, 0, 0, text_at(json_object_get(description, "calibration"), "promise"), stream);
     write_guarantee(model, description, stream);
     json_decref(description);
     fputs(" *\n * With status 0, y lies in the target space; with any other, it is NaN. The functions "
@@ -177,6 +179,22 @@ static const struct {
      "int @_jacobian(const double *x, double *dy_dx, void *work);"},
     {"distance", "/* The distance between two output rows, in which the errors above are measured. */\n"
                  "int @_distance(const double *y1, const double *y2, double *distance, void *work);"},
+    {"radius",
+     "/* The distance from the prediction within which the truth lies that often, for a coverage between 0\n"
+     " * and 1. It is infinite if too few rows were held out to tell. See above for what is promised. */\n"
+     "int @_radius(const double *x, ~double coverage, double *radius, void *work);"},
+    {"field_radii", "/* The same for each of the $_FIELDS output fields, in its own distance. */\n"
+                    "int @_field_radii(const double *x, ~double coverage, double *radii, void *work);"},
+    {"candidates",
+     "/* $_LABELS marks, field after field: 1 for the labels among which the truth lies that often. */\n"
+     "int @_candidates(const double *x, ~double coverage, unsigned char *marks, void *work);"},
+    {"quantile",
+     "/* An output row with that quantile in each real column, and the prediction in the others. Gives\n"
+     " * $_OVERFLOW if too few rows were held out to bound it. */\n"
+     "int @_quantile(const double *x, ~double level, double *y, void *work);"},
+    {"novelty",
+     "/* How far x is from the training inputs. About 99% of inputs like those score at most 1. */\n"
+     "int @_novelty(const double *x, ~double *novelty, void *work);"},
     {"measure", "/* The predicted distribution: $_ATOMS weights that sum to 1, and as many output rows. */\n"
                 "int @_measure(const double *x, ~double *weights, double *atoms, void *work);"},
     {"sample", "/* One draw from it, for a uniform random number in [0, 1]. */\n"
@@ -192,6 +210,10 @@ static const struct {
 static void write_constants(Model *model, const char *capitals, LibraryNeeds needs, FILE *stream) {
     fprintf(stream, "#define %s_INPUT_SIZE %d\n", capitals, side_fixed_width(model_side(model, SIDE_SOURCE)));
     fprintf(stream, "#define %s_OUTPUT_SIZE %d\n", capitals, model_side(model, SIDE_TARGET)->width);
+    if (model_side(model, SIDE_TARGET)->count > 1)
+        fprintf(stream, "#define %s_FIELDS %d\n", capitals, model_side(model, SIDE_TARGET)->count);
+    if (model->trace->shares)
+        fprintf(stream, "#define %s_LABELS %d\n", capitals, model->trace->shares->type.sizes[0]);
     if (model->trace->weights)
         fprintf(stream, "#define %s_ATOMS %d\n", capitals, model->trace->weights->type.sizes[0]);
     fprintf(stream, "#define %s_MODEL_HASH UINT64_C(0x%016" PRIx64 ")\n", capitals, model_hash(model));

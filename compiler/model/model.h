@@ -3,11 +3,23 @@
 #define QAS_MODEL_MODEL_H
 
 #include "codegen/codegen.h"
+#include "data/safetensors.h"
 #include "plan/trace.h"
 
 #include <jansson.h>
 
 enum { EXAMPLE_ROWS = 4 };
+
+/* The tables of runtime/trust.h. */
+enum {
+    CALIBRATION_RAMPS,
+    CALIBRATION_SCORES,
+    CALIBRATION_BANDWIDTHS,
+    CALIBRATION_CENTRES,
+    CALIBRATION_UNIT,
+    CALIBRATION_TABLE_COUNT
+};
+extern const char *const calibration_keys[CALIBRATION_TABLE_COUNT];
 
 typedef struct Model {
     Arena arena;
@@ -20,6 +32,7 @@ typedef struct Model {
     /* Once it is fitted: */
     void *tensors;   /* a block, in the trace's order */
     json_t *fitting; /* how it was fitted, and the errors measured then */
+    StoredTensor calibration[CALIBRATION_TABLE_COUNT];
     int example_count;
     const double *example_inputs, *example_outputs;
     Pool example_pool;

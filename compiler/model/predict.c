@@ -13,8 +13,9 @@ typedef struct Predictor {
     RowReader reader;
     TableWriter writer;
     bool gives_measure;
-    Nodes outputs; /* the weights and the atoms; or the point, and perhaps the labels' shares */
-    double *values[2];
+    Nodes outputs;  /* the weights and the atoms; or the point, and perhaps the labels' shares */
+    Bounds *bounds; /* or NULL; their evidence is one more output */
+    double *values[3];
 } Predictor;
 
 /* What was read from a date is a number, so it cannot go under the date's name. */
@@ -42,11 +43,14 @@ static Strings own_columns(const Predictor *predictor) {
             VECTOR_PUSH(arena, &names,
                         arena_format(arena, "%s_p_%s", target->fields[f].columns.name, labels.items[i]));
     }
+    Strings bounds = predictor->bounds ? bounds_columns(predictor->bounds) : (Strings){0};
+    for (int i = 0; i < bounds.count; i++)
+        VECTOR_PUSH(arena, &names, bounds.items[i]);
     return names;
 }
 
 /* Clashes between `row` or `weight` and the target's columns are settled by leaving those two without the
- * prefix. */
+ * prefix. So is a clash with a bound, such as `radius`. */
 static Strings column_names(const Predictor *predictor) {
     Model *model = predictor->model;
     Strings kept = predictor->options->input.extra, own = own_columns(predictor);
@@ -55,6 +59,7 @@ static Strings column_names(const Predictor *predictor) {
     for (int i = 0; i < kept.count + own.count; i++) {
         const char *name = i < kept.count ? kept.items[i] : own.items[i - kept.count];
         bool is_prefixed = i >= kept.count + unprefixed || (i >= kept.count && strings_find(kept, name) >= 0);
+        is_prefixed &= !predictor->bounds || strings_find(own, name) == i - kept.count;
         name = arena_format(&model->arena, "%s%s", is_prefixed ? predictor->options->prefix : "", name);
         if (string_set_add(&names, &model->arena, name) < i) {
             diagnostic_error(model->diagnostics, (Span){0}, "the output would have two columns named `%s`",
@@ -98,7 +103,8 @@ static void write_prediction(Predictor *predictor, int row) {
     write_kept(predictor, row);
     if (!is_bad)
         write_point(predictor, output_row(predictor, 0, row));
-    for (int output = !is_bad; output < predictor->outputs.count; output++) {
+    int plain_count = predictor->outputs.count - (predictor->bounds != NULL);
+    for (int output = !is_bad; output < plain_count; output++) {
         for (int i = 0; i < predictor->outputs.items[output]->type.sizes[0]; i++) {
             if (is_bad)
                 table_write_text(&predictor->writer, "");
@@ -106,6 +112,9 @@ static void write_prediction(Predictor *predictor, int row) {
                 table_write_number(&predictor->writer, output_row(predictor, output, row)[i]);
         }
     }
+    if (predictor->bounds)
+        bounds_write(predictor->bounds, &predictor->writer, output_row(predictor, 0, row),
+                     is_bad ? NULL : output_row(predictor, plain_count, row));
     table_end_row(&predictor->writer);
 }
 
@@ -146,7 +155,7 @@ static bool predict_rows(Predictor *predictor, const Compiled *compiled, Strings
     while (!(predictor->writer.stream && ferror(predictor->writer.stream)) && rows_next(reader)) {
         compiled_run(compiled, (size_t)reader->block.count,
                      (void *[]){INPUT_COLUMNS(reader->block.values[SIDE_SOURCE], reader->pool),
-                                predictor->values[0], predictor->values[1]},
+                                predictor->values[0], predictor->values[1], predictor->values[2]},
                      failures);
         if (!rows_report_failures(reader, failures))
             return false;
@@ -181,6 +190,18 @@ static bool choose_outputs(Predictor *predictor) {
     return true;
 }
 
+static bool choose_bounds(Predictor *predictor, bool as_arrays) {
+    Model *model = predictor->model;
+    if (!bounds_are_wanted(predictor->options->bounds))
+        return true;
+    if (predictor->gives_measure)
+        diagnostic_error(model->diagnostics, (Span){0},
+                         "radii, quantiles and novelty go with a point, not with atoms or samples");
+    else if ((predictor->bounds = bounds_new(model, predictor->options->bounds, as_arrays)))
+        VECTOR_PUSH(&model->arena, &predictor->outputs, bounds_evidence(predictor->bounds));
+    return predictor->bounds;
+}
+
 /* A field becomes the array that it would be read from, if it is all numbers and that name is free. */
 static ArrayWriter *start_arrays(const Predictor *predictor, Strings names) {
     const PredictOptions *options = predictor->options;
@@ -203,6 +224,9 @@ static ArrayWriter *start_arrays(const Predictor *predictor, Strings names) {
             VECTOR_PUSH(&predictor->model->arena, &taken, name);
         }
     }
+    if (predictor->bounds)
+        bounds_join_arrays(predictor->bounds, writer, names.count - bounds_columns(predictor->bounds).count,
+                           options->prefix);
     return writer;
 }
 
@@ -211,7 +235,8 @@ static bool predict(Model *model, const PredictOptions *options, FILE *stream, A
                            .options = options,
                            .writer.stream = stream,
                            .gives_measure = options->gives_atoms || options->sample_count};
-    Strings names = choose_outputs(&predictor) ? column_names(&predictor) : (Strings){0};
+    Strings names = choose_outputs(&predictor) && choose_bounds(&predictor, arrays) ? column_names(&predictor)
+                                                                                    : (Strings){0};
     if (!names.count)
         return false;
     predictor.writer.arrays = arrays ? start_arrays(&predictor, names) : NULL;

@@ -2,6 +2,7 @@
 #ifndef QAS_MODEL_PREDICT_H
 #define QAS_MODEL_PREDICT_H
 
+#include "model/bounds.h"
 #include "model/rows.h"
 
 typedef struct PredictOptions {
@@ -12,6 +13,7 @@ typedef struct PredictOptions {
     bool gives_atoms;
     int sample_count;
     uint64_t seed;
+    BoundsOptions bounds; /* beside a point */
 } PredictOptions;
 
 /* Among points, a skipped row keeps its place, with empty cells. Among atoms and samples it keeps its number.

@@ -109,6 +109,8 @@ bool model_save(Model *model, FILE *stream) {
                     stored_tensor(example_keys[kind], type,
                                   kind == SIDE_SOURCE ? model->example_inputs : model->example_outputs));
     }
+    for (int i = 0; i < CALIBRATION_TABLE_COUNT; i++)
+        VECTOR_PUSH(arena, &file.tensors, model->calibration[i]);
     if (model->example_pool.size)
         VECTOR_PUSH(arena, &file.tensors,
                     stored_tensor(example_paths_key, type_vector(SCALAR_F64, model->example_pool.size),
@@ -194,6 +196,17 @@ static bool restore_tensors(Model *model, const Safetensors *file) {
     return model->example_inputs && model->example_outputs;
 }
 
+/* Their shapes are checked when they are first used, since that takes tracing. */
+static bool restore_calibration(Model *model, const Safetensors *file) {
+    for (int i = 0; i < CALIBRATION_TABLE_COUNT; i++) {
+        const StoredTensor *table = safetensors_tensor(file, calibration_keys[i]);
+        if (!table)
+            return false;
+        model->calibration[i] = *table;
+    }
+    return true;
+}
+
 bool model_load(Model *model, const char *path) {
     Safetensors file = {0};
     if (!safetensors_read(&file, &model->arena, path, model->diagnostics))
@@ -210,7 +223,7 @@ bool model_load(Model *model, const char *path) {
     model->fitting = stored_json(&file, "fitting");
     if (format && json_is_object(model->fitting) && restore_program(model, &file) &&
         bundles_restore(&model->program, &file) && restore_trace(model, &file) &&
-        restore_tensors(model, &file))
+        restore_tensors(model, &file) && restore_calibration(model, &file))
         return true;
     diagnostic_file_error(model->diagnostics, path, 0, "this is not a model that `qas fit` wrote");
     return false;

@@ -94,7 +94,7 @@ static void run_pipeline(Evaluator *ev, void *argument) {
     y = row_on_fitted_grids(ev, target, y, span);
     Value outputs =
         call_library(ev, "pipeline", VALUES(source->space, target->space, trace->plans, x, y), span);
-    outputs = outputs_on_moved_grids(ev, target, written_y, outputs, span);
+    trace->outputs = outputs = outputs_on_moved_grids(ev, target, written_y, outputs, span);
     trace->source = named_node(ev, outputs, "source", span);
     trace->target = named_node(ev, outputs, "target", span);
     trace->features = named_node(ev, outputs, "features", span);

@@ -16,6 +16,7 @@ typedef struct Trace {
     Node *x, *y; /* a row as it is written */
 
     /* What the library's `pipeline` gives. */
+    Value outputs; /* all of it, for functions that are traced later */
     Node *source, *target, *label, *loss, *criterion, *prediction;
     Node *features;      /* where the trained part starts; for a learner, its estimate comes first */
     Node *seen_features; /* the same, with zeros for that estimate */

@@ -1,12 +1,15 @@
 #include "model/compiled.h"
 #include "model/errors.h"
 #include "model/json.h"
+#include "report/coverage.h"
 #include "report/report.h"
 
 typedef struct Evaluation {
     RowReader reader;
     Compiled measure;
     VECTOR(double) errors;
+    Evidence evidence;
+    Coverage *coverage;
 } Evaluation;
 
 static bool measure_rows(Model *model, Evaluation *evaluation) {
@@ -15,17 +18,24 @@ static bool measure_rows(Model *model, Evaluation *evaluation) {
     int width = model->trace->errors->type.sizes[0];
     double *points = ARENA_ARRAY(&model->arena, double, (size_t)BLOCK_ROWS *(size_t)target->width);
     double *distances = ARENA_ARRAY(&model->arena, double, BLOCK_ROWS *width);
+    size_t evidence_size = trust_evidence_size(evaluation->evidence.trust.sizes);
+    double *evidence = ARENA_ARRAY(&model->arena, double, BLOCK_ROWS *evidence_size);
     int32_t failures[BLOCK_ROWS];
     while (rows_next(&evaluation->reader)) {
         compiled_run(&evaluation->measure, (size_t)block->count,
                      (void *[]){INPUT_COLUMNS(block->values[SIDE_SOURCE], evaluation->reader.pool),
-                                block->values[SIDE_TARGET], points, distances},
+                                block->values[SIDE_TARGET], points, distances, evidence},
                      failures);
         if (!rows_report_failures(&evaluation->reader, failures))
             return false;
         for (int i = 0; i < block->count * width; i++)
             if (!block->is_bad[i / width])
                 VECTOR_PUSH(&model->arena, &evaluation->errors, distances[i]);
+        for (size_t row = 0; row < (size_t)block->count; row++)
+            if (!block->is_bad[row])
+                coverage_count(evaluation->coverage, block->values[SIDE_TARGET] + row * (size_t)target->width,
+                               points + row * (size_t)target->width, distances + row * (size_t)width,
+                               evidence + row * evidence_size);
     }
     if (!evaluation->reader.has_failed && !evaluation->errors.count)
         diagnostic_file_error(model->diagnostics, evaluation->reader.file, 0,
@@ -37,11 +47,15 @@ bool report_evaluation(Model *model, RowOptions input, bool as_json, FILE *strea
     const Trace *trace = model->trace;
     const Side *target = model_side(model, SIDE_TARGET);
     Evaluation evaluation = {0};
+    if (!evidence_open(model, &evaluation.evidence))
+        return false;
+    evaluation.coverage = coverage_new(model, &evaluation.evidence);
     input.reads_target = true;
     bool is_measured =
         rows_open(&evaluation.reader, model, input) &&
         model_compile(model, &evaluation.measure, "errors", NODES(INPUT_NODES(trace), trace->y),
-                      NODES(trace->prediction, trace->errors), batch_schedule(cpu_detect())) &&
+                      NODES(trace->prediction, trace->errors, evaluation.evidence.whole),
+                      batch_schedule(cpu_detect())) &&
         measure_rows(model, &evaluation);
     rows_close(&evaluation.reader);
 
@@ -51,11 +65,13 @@ bool report_evaluation(Model *model, RowOptions input, bool as_json, FILE *strea
 
     size_t rows = (size_t)(evaluation.errors.count / trace->errors->type.sizes[0]);
     json_t *summary = errors_summarise(target, trace->score_names, evaluation.errors.items, rows);
+    json_object_set_new(summary, "coverage", coverage_summarise(evaluation.coverage));
     if (as_json) {
         fprintf(stream, "%s\n", json_to_text(&model->arena, json_incref(summary), JSON_INDENT(2)));
     } else {
         fprintf(stream, "Distance to the truth, over %zu rows:\n", rows);
         errors_print(summary, NULL, stream);
+        coverage_print(json_object_get(summary, "coverage"), stream);
     }
     json_decref(summary);
     return true;

@@ -57,6 +57,16 @@ static void print_candidates(const json_t *candidates, FILE *stream) {
     }
 }
 
+static void print_calibration(const json_t *calibration, FILE *stream) {
+    fprintf(stream, "\nThe radius for a coverage of %g is ", number_at(calibration, "coverage"));
+    if (json_is_number(json_object_get(calibration, "mean_radius")))
+        fprintf(stream, "%.5g on average; one that ignored the input would be %.5g.\n",
+                number_at(calibration, "mean_radius"), number_at(calibration, "constant_radius"));
+    else
+        fputs("infinite, since too few held-out rows were predicted.\n", stream);
+    fprintf(stream, "%s\n", json_string_value(json_object_get(calibration, "promise")) ?: "");
+}
+
 void report_model(Model *model, bool as_json, FILE *stream) {
     json_t *description = model_describe(model);
     if (as_json) {
@@ -74,5 +84,6 @@ void report_model(Model *model, bool as_json, FILE *stream) {
     fputs("\nEvery prediction lies in the target space. The errors below are measured, not proved.\n",
           stream);
     report_held_out(model, stream);
+    print_calibration(json_object_get(description, "calibration"), stream);
     json_decref(description);
 }
