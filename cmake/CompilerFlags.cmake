@@ -17,6 +17,10 @@ add_compile_definitions(_GNU_SOURCE)
 # Nothing reads errno or the exception flags after arithmetic, and keeping them stops loops vectorising.
 # Neither option changes a value.
 add_compile_options(${QAS_WARNINGS} -fno-math-errno -fno-trapping-math)
+# What x86-64 does by default.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+    add_compile_options(-ffp-contract=off -fsigned-char)
+endif()
 
 if(QAS_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
