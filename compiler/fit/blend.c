@@ -6,9 +6,9 @@
 #include <string.h>
 
 /* Shares are whole numbers of parts. */
-enum { PARTS = 20, MOST_MEMBERS = 4, MOST_CONTENDERS = 6 };
+enum { PARTS = 20, MOST_MEMBERS = 4 };
 /* What another member must gain to be worth running, and what a change of shares must. */
-static const double member_ratio = 0.993, move_ratio = 0.9995;
+static const double member_ratio = 0.995, move_ratio = 0.9995;
 
 typedef struct Blend {
     Race *race;
@@ -31,10 +31,10 @@ void members_copy_tensors(const Trace *trace, void *block, Entrants members, con
         int number = 0;
         const char *name = tensor_name_in_member(&arena, trace->tensors.items[t].name, &number);
         const Trace *own = members.items[number]->candidate->trace;
-        for (int o = own->given_count; o < own->trained_end; o++) {
+        for (int o = own->given_count; o < (trained ? own->trained_end : own->state_count); o++) {
             if (strcmp(own->tensors.items[o].name, name) != 0)
                 continue;
-            const char *values = o < own->state_count
+            const char *values = o < own->state_count || !trained
                                      ? (char *)members.items[number]->setup.states + tensor_offset(own, o)
                                      : (const char *)trained[number] +
                                            (tensor_offset(own, o) - tensor_offset(own, own->state_count));
@@ -97,6 +97,7 @@ static double blend_measure(const Blend *blend, const double *shares, int row_li
 
 typedef struct Mixture {
     double parts[MOST_CONTENDERS], loss;
+    bool has_twins;
 } Mixture;
 
 /* The newcomer's parts come from the others in proportion, as nearly as whole numbers allow. */
@@ -114,13 +115,33 @@ static Mixture with_newcomer(Mixture mixture, int newcomer, int parts) {
     return mixture;
 }
 
-static bool improves(const Blend *blend, Mixture *best, Mixture next, int row_limit) {
-    double flops = 0;
+/* A network's parts are spread evenly over it and its twins, since to choose among them would be to choose by
+ * luck. */
+static void shares_of(const Blend *blend, Mixture mixture, double *shares) {
+    Entrants members = blend->members;
+    for (int m = 0; m < members.count; m++) {
+        double parts = 0, size = 0;
+        for (int other = 0; other < MIN(members.count, MOST_CONTENDERS); other++) {
+            bool is_alike = mixture.has_twins
+                                ? members.items[other]->ingredient.plan == members.items[m]->ingredient.plan
+                                : other == m;
+            parts += is_alike ? mixture.parts[other] : 0;
+            size += is_alike;
+        }
+        shares[m] = round(1000 * parts / size / PARTS) / 1000;
+    }
+}
+
+static double mixture_loss(const Blend *blend, Mixture mixture, int row_limit) {
+    double shares[MOST_CONTENDERS], flops = 0;
+    shares_of(blend, mixture, shares);
     for (int m = 0; m < blend->members.count; m++)
-        flops += next.parts[m] > 0 ? blend->members.items[m]->flops : 0;
-    if (flops > blend->race->max_flops)
-        return false;
-    next.loss = blend_measure(blend, next.parts, row_limit);
+        flops += shares[m] > 0 ? blend->members.items[m]->flops : 0;
+    return flops > blend->race->max_flops ? INFINITY : blend_measure(blend, shares, row_limit);
+}
+
+static bool improves(const Blend *blend, Mixture *best, Mixture next, int row_limit) {
+    next.loss = mixture_loss(blend, next, row_limit);
     bool is_better = next.loss < move_ratio * best->loss;
     *best = is_better ? next : *best;
     return is_better;
@@ -143,13 +164,14 @@ static Mixture mixture_search(const Blend *blend) {
     const double flops_for_each_fold = 5e7;
     int row_limit = (int)fmin(
         1e9, fmax(FEWEST_ROWS, flops_for_each_fold / ir_flops(blend->judge->functions[PART_EVALUATE])));
-    Mixture best = {.parts = {PARTS}};
-    best.loss = blend_measure(blend, best.parts, row_limit);
+    Mixture best = {.parts = {PARTS}, .has_twins = true};
+    best.loss = mixture_loss(blend, best, row_limit);
     for (int size = 1; size < MOST_MEMBERS; size++) {
         Mixture grown = best;
         for (int m = 0; m < blend->members.count; m++) {
             Mixture own = best;
-            for (int parts = PARTS_STEP; best.parts[m] == 0 && parts < PARTS &&
+            for (int parts = PARTS_STEP; best.parts[m] == 0 && !blend->members.items[m]->number &&
+                                         parts < PARTS &&
                                          improves(blend, &own, with_newcomer(best, m, parts), row_limit);)
                 parts += PARTS_STEP;
             grown = own.loss < grown.loss ? own : grown;
@@ -159,13 +181,14 @@ static Mixture mixture_search(const Blend *blend) {
             break;
         best = grown;
     }
-    return best;
+    Mixture lean = best;
+    lean.has_twins = false;
+    return best.loss < member_ratio * mixture_loss(blend, lean, row_limit) ? best : lean;
 }
 
 static Verdict verdict_of(Race *race, Entrants members) {
-    const Entrant *first = members.items[0];
     if (members.count == 1)
-        return (Verdict){members, first->standing, first->candidate->trace};
+        return (Verdict){members, members.items[0]->standing, members.items[0]->candidate->trace};
     Blend blend;
     if (!blend_begin(&blend, race, members))
         return (Verdict){0};
@@ -180,15 +203,16 @@ Verdict blend_choose(Race *race, Entrants contenders, bool keeps_shares) {
     Arena *arena = &race->model->arena;
     if (keeps_shares || contenders.count == 1)
         return verdict_of(race, contenders);
-    contenders.count = MIN(contenders.count, MOST_CONTENDERS);
+
     Blend blend;
     if (!blend_begin(&blend, race, contenders))
         return (Verdict){0};
-    Mixture best = mixture_search(&blend);
-    Entrants members = {0};
+    double shares[MOST_CONTENDERS];
+    shares_of(&blend, mixture_search(&blend), shares);
+    Entrants members = {ARENA_ARRAY(arena, Entrant *, contenders.count), 0, contenders.count};
     for (int m = 0; m < contenders.count; m++)
-        if (best.parts[m] > 0)
-            VECTOR_PUSH(arena, &members, contenders.items[m])->ingredient.share = best.parts[m] / PARTS;
+        if (shares[m] > 0)
+            VECTOR_PUSH(arena, &members, contenders.items[m])->ingredient.share = shares[m];
     if (recipe_flops(race, recipe_of_entrants(arena, members)) > race->max_flops) {
         members = contenders, members.count = 1;
         members.items[0]->ingredient.share = 1;

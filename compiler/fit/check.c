@@ -3,13 +3,12 @@
 #include "fit/candidate.h"
 #include "fit/claims.h"
 
-/* `auto` has many plans, which differ little. Those that it would try first and last reach all that the user
- * wrote. */
+/* The other plans of `auto` add nothing that the user wrote. */
 static bool plans_can_be_fitted(Model *model) {
     Values plans = model->trace->signature.plans;
     bool is_sound = candidate_new(model, model->trace);
     bool is_auto = !record_field(plans.items[0], "is_scout").number.value;
-    for (int plan = is_auto ? plans.count - 1 : 1; is_sound && plan < plans.count; plan++)
+    for (int plan = 1; is_sound && plan < plans.count && !is_auto; plan++)
         is_sound = candidate_new(
             model, model_trace(model, RECIPE_OF({.plan = plan, .share = 1}), model->trace->is_single));
     return is_sound;

@@ -3,6 +3,7 @@
 #include <cblas.h>
 #include <lapacke.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const double *sample_row(const Sample *sample, int position) {
@@ -211,6 +212,24 @@ static void fit_axes(const Sample *inputs, double *axes, size_t size) {
     arena_free(&arena);
 }
 
+static int compare_doubles(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* Of each column, at the levels (k + 1/2) / count, on at most a few thousand evenly spaced rows. */
+static void fit_quantiles(const Sample *inputs, double *quantiles, size_t size) {
+    enum { MOST_ROWS = 4096 };
+    double sorted[MOST_ROWS];
+    size_t rows = (size_t)MIN(inputs->count, MOST_ROWS), count = size / inputs->width;
+    for (size_t j = 0; j < inputs->width; j++) {
+        for (size_t i = 0; i < rows; i++)
+            sorted[i] = sample_row(inputs, (int)(i * (size_t)inputs->count / rows))[j];
+        qsort(sorted, rows, sizeof(double), compare_doubles);
+        for (size_t k = 0; k < count; k++)
+            quantiles[k * inputs->width + j] = sorted[(2 * k + 1) * rows / (2 * count)];
+    }
+}
+
 /* Standard normal draws. The input gives only their shape. */
 static void fit_normal(const Sample *inputs, double *draws, size_t size) {
     Random random = inputs->random;
@@ -254,6 +273,7 @@ static const Fitter fitters[] = {
     {"axes", 1, STATE_ROWS, fit_axes},
     {"normal", 1, STATE_ROWS, fit_normal},
     {"slopes", 2, STATE_WEIGHTS, fit_slopes},
+    {"quantiles", 1, STATE_ROWS, fit_quantiles},
 };
 
 static bool has_form(Type type, StateForm form, Nodes inputs) {

@@ -5,9 +5,11 @@
 #include "fit/claims.h"
 #include "model/json.h"
 
+#include <cblas.h>
 #include <math.h>
 #include <string.h>
 
+enum { MOST_RIVALS = 6, TWINS = MOST_CONTENDERS - MOST_RIVALS };
 static const double tie_ratio = 0.995, near_ratio = 1.1, contender_ratio = 1.3;
 
 static double mark_of(const Entrant *entrant, const char *name) {
@@ -59,6 +61,21 @@ static bool set_up(Race *race, Entrant *entrant) {
            claims_test_on_rows(candidate->trace, race->dataset, entrant->setup.states);
 }
 
+static double aims_size(const Race *race, const Entrant *entrant) {
+    return cblas_dnrm2(race->dataset->rows.count *
+                           (int)type_elements(entrant->candidate->trace->lesson.aims->type),
+                       entrant->setup.aims, 1);
+}
+
+/* A relative view follows its plain one, and differs from it only if the source's fields explain a fair part.
+ */
+static bool adds_nothing(const Race *race, const Entrant *entrant, const Entrant *previous) {
+    const double most_left = 0.92;
+    return previous && previous->study && mark_of(entrant, "is_relative") &&
+           mark_of(previous, "family") == mark_of(entrant, "family") &&
+           aims_size(race, entrant) > most_left * aims_size(race, previous);
+}
+
 /* Compiles them side by side, and then gives each its first trials. */
 static bool call_up(Race *race, Entrants called) {
     Model *model = race->model;
@@ -81,7 +98,11 @@ static bool call_up(Race *race, Entrants called) {
             (leader && race_is_out_of_time(race) && !mark_of(entrant, "share")))
             continue;
         bool is_learner = entrant->candidate->trace->lesson.method;
-        if (!set_up(race, entrant) || (is_learner && !study_begin(race, entrant)))
+        if (!set_up(race, entrant))
+            return false;
+        if (adds_nothing(race, entrant, i ? called.items[i - 1] : NULL))
+            continue;
+        if (is_learner && !study_begin(race, entrant))
             return false;
         is_learner ? study_search(race, entrant)
                    : schedule_choose(race, entrant, mark_of(entrant, "share") ? NULL : leader);
@@ -158,8 +179,26 @@ static Entrants find_contenders(Race *race) {
         if (ratio_to(race, best, other) > tie_ratio && other->flops < found.items[0]->flops)
             found.items[i] = found.items[0], found.items[0] = other;
     }
-    found.count = mark_of(leader, "may_blend") && !race_is_out_of_time(race) ? found.count : 1;
+    found.count =
+        mark_of(leader, "may_blend") && !race_is_out_of_time(race) ? MIN(found.count, MOST_RIVALS) : 1;
     return found;
+}
+
+/* On noisy labels, networks that differ only in their start err differently enough to be worth averaging. */
+static void add_twins(Race *race, Entrants *contenders) {
+
+    const Entrant *network = NULL;
+    for (int i = contenders->count - 1; i >= 0; i--)
+        network = mark_of(contenders->items[i], "has_twins") ? contenders->items[i] : network;
+    for (int number = 1; network && mark_of(network, "may_blend") && !race->steps && isinf(race->max_flops) &&
+                         number <= TWINS;
+         number++) {
+        Entrant *twin = schedule_twin(race, network, number);
+        if (!twin)
+            return;
+        VECTOR_PUSH(&race->model->arena, &race->entrants, twin);
+        VECTOR_PUSH(&race->model->arena, contenders, twin);
+    }
 }
 
 static void report_too_costly(const Race *race) {
@@ -185,7 +224,8 @@ static void enter(Race *race) {
     for (int i = 0; i < plans.count; i++) {
         Entrant entrant = {.ingredient = {.plan = i}, .plan = plans.items[i]};
         entrant.ingredient.share = mark_of(&entrant, "share") ?: 1;
-        if (keeps_learners || !mark_of(&entrant, "is_learner"))
+        entrant.number = mark_of(&entrant, "share") ? i : 0;
+        if (keeps_learners || !(mark_of(&entrant, "is_learner") || mark_of(&entrant, "is_further")))
             VECTOR_PUSH(arena, &race->entrants, (Entrant *)arena_copy(arena, &entrant, sizeof entrant));
     }
     for (int fold = 0; fold < race->split.count; fold++)
@@ -209,7 +249,11 @@ Verdict race_run(Race *race) {
     }
     for (int i = 0; i < race->entrants.count && is_written; i++)
         complete(race, race->entrants.items[i]);
-    return blend_choose(race, is_written ? race->entrants : find_contenders(race), is_written);
+    if (is_written)
+        return blend_choose(race, race->entrants, true);
+    Entrants contenders = find_contenders(race);
+    add_twins(race, &contenders);
+    return blend_choose(race, contenders, false);
 }
 
 json_t *race_table(const Race *race, Verdict verdict) {

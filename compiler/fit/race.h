@@ -8,7 +8,7 @@
 #include <jansson.h>
 
 /* The first folds are enough to see a large difference. The others run only when it is close. */
-enum { FOLD_COUNT = 4, FIRST_FOLDS = 2 };
+enum { FOLD_COUNT = 4, FIRST_FOLDS = 2, MOST_CONTENDERS = 8 };
 
 /* How one model did on the rows that the first so many folds hold out, fold after fold. */
 typedef struct Standing {
@@ -28,6 +28,7 @@ typedef struct Entrant {
     double flops;     /* of one prediction */
 
     Study *study; /* NULL unless its approximator is a learner */
+    int number;   /* among the entrants of its plan, which differ in their random start */
     int steps;
     double weight_decay;
     bool is_still_improving; /* those steps are the most that were tried, and much better than fewer */
@@ -53,6 +54,7 @@ typedef struct Race {
     Entrants entrants;
     KernelCache cache;
     int trial_count;
+    double work; /* so far, in counted nanoseconds of one core */
 } Race;
 
 /* The entrants to average, with their shares set, and how they did together. */
@@ -69,6 +71,8 @@ json_t *race_table(const Race *race, Verdict verdict);
 
 /* standing.c */
 bool race_is_out_of_time(const Race *race);
+/* Whether there is work and time to spare for a trial that only refines. */
+bool race_can_refine(const Race *race);
 void race_count_trial(Race *race);
 Standing standing_new(Arena *arena, const Race *race, const Trace *trace);
 void standing_measure(const Race *race, const Standing *standing, int fold, const Candidate *candidate,
@@ -81,6 +85,8 @@ double recipe_flops(const Race *race, Recipe recipe);
 /* schedule.c: for approximators that are trained by descent. `leader` may be NULL. */
 void schedule_choose(Race *race, Entrant *entrant, const Entrant *leader);
 void schedule_complete(Race *race, Entrant *entrant);
+/* The same network from another start, through every fold; or NULL if that would take long. */
+Entrant *schedule_twin(Race *race, const Entrant *entrant, int number);
 /* Trains on all rows. Returns the trained tensors. */
 const void *schedule_finish(const Race *race, Arena *arena, Entrant *entrant, Training training);
 

@@ -1,5 +1,6 @@
 /* Choosing how long a network trains, and its weight decay. */
 #include "fit/race.h"
+#include "ir/passes.h"
 #include "model/errors.h"
 
 #include <math.h>
@@ -7,8 +8,9 @@
 enum { FEWEST_STEPS = 50, MOST_STEPS = 3200, LEAST_LIMIT = 400 };
 static const double clear_ratio = 0.8, tie_ratio = 0.995, hopeless_ratio = 1.05;
 static const double weight_decays[] = {0, 0.3, 1, 3, 10};
-/* Parameters times steps: for the longest trial of a large model, and for all the trials with a decay. */
-static const double work_limit = 6e7, decay_allowance = 1e8;
+/* Parameters times steps: for the longest trial of a large model, for all the trials with a decay, and for a
+ * twin. */
+static const double work_limit = 6e7, decay_allowance = 1e8, twin_allowance = 4e7;
 
 typedef struct Trial {
     Arena arena;
@@ -25,14 +27,26 @@ typedef struct Tuning {
     double work; /* so far */
 } Tuning;
 
+static Random random_for(const Race *race, const Entrant *entrant, int key) {
+    return random_keyed(entrant->number ? random_keyed(race->random, ~(uint64_t)0 << entrant->number)
+                                        : race->random,
+                        (uint64_t)key);
+}
+
+static double training_step_work(const Candidate *candidate) {
+    const double for_each_flop = 8, for_each_parameter = 25;
+    return for_each_flop * ir_flops(candidate->functions[PART_GRADIENT]) +
+           for_each_parameter * (double)candidate->trained_size;
+}
+
 static void trial_extend(Tuning *tuning, Trial *trial, int fold_count) {
-    const Race *race = tuning->race;
+    Race *race = tuning->race;
     const Entrant *entrant = tuning->entrant;
     fold_count = MAX(trial->standing.fold_count, MIN(fold_count, race->split.count));
 #pragma omp parallel for schedule(dynamic)
     for (int fold = trial->standing.fold_count; fold < fold_count; fold++) {
         Arena scratch = {0};
-        Training training = {trial->steps, trial->weight_decay, random_keyed(race->random, (uint64_t)fold),
+        Training training = {trial->steps, trial->weight_decay, random_for(race, entrant, fold),
                              .deadline = race->deadline};
         void *trained = train(fold ? &scratch : &trial->arena, entrant->candidate, &entrant->setup,
                               &race->split.folds[fold], &training);
@@ -41,8 +55,9 @@ static void trial_extend(Tuning *tuning, Trial *trial, int fold_count) {
             trial->first_tensors = trained;
         arena_free(&scratch);
     }
-    tuning->work += (double)(fold_count - trial->standing.fold_count) * trial->steps *
-                    (double)entrant->candidate->trained_size;
+    double steps = (double)(fold_count - trial->standing.fold_count) * trial->steps;
+    tuning->work += steps * (double)entrant->candidate->trained_size;
+    race->work += steps * training_step_work(entrant->candidate);
     trial->standing.fold_count = fold_count;
 }
 
@@ -67,7 +82,7 @@ static double loss_ratio(Tuning *tuning, Trial *challenger, Trial *holder) {
     double ratio = standing_ratio(race, &challenger->standing, &holder->standing, FIRST_FOLDS);
     bool is_ample = race->model->trace->signature.split.method == SPLIT_SHUFFLED &&
                     race->starts[challenger->standing.fold_count] >= AMPLE_ROWS;
-    if (ratio < clear_ratio || ratio > 1 / clear_ratio || is_ample || race_is_out_of_time(race))
+    if (ratio < clear_ratio || ratio > 1 / clear_ratio || is_ample || !race_can_refine(race))
         return ratio;
     trial_extend(tuning, challenger, FOLD_COUNT);
     trial_extend(tuning, holder, FOLD_COUNT);
@@ -94,14 +109,25 @@ static void try_decays(Tuning *tuning, Trial *best) {
     tuning->work = 0;
     double ratio = 1;
     for (int i = 1; i < COUNT_OF(weight_decays) && ratio < hopeless_ratio && !best->is_still_improving &&
-                    tuning->work < decay_allowance && !race_is_out_of_time(tuning->race);
+                    tuning->work < decay_allowance && race_can_refine(tuning->race);
          i++) {
         Trial decayed = trial_new(tuning, best->steps, weight_decays[i]);
-        if (loss_ratio(tuning, &decayed, best) < 1 / clear_ratio && tuning->work < decay_allowance)
+        if (loss_ratio(tuning, &decayed, best) < 1 / clear_ratio && tuning->work < decay_allowance &&
+            race_can_refine(tuning->race))
             lengthen(tuning, &decayed);
         ratio = loss_ratio(tuning, &decayed, best);
         keep_one(best, decayed, ratio < 1);
     }
+}
+
+static void adopt(Race *race, Entrant *entrant, Trial trial) {
+    entrant->steps = trial.steps;
+    entrant->weight_decay = trial.weight_decay;
+    entrant->is_still_improving = trial.is_still_improving;
+    entrant->standing = trial.standing;
+    entrant->first_tensors = trial.first_tensors;
+    entrant->is_complete = trial.standing.fold_count == race->split.count;
+    arena_adopt(&race->model->arena, &trial.arena);
 }
 
 void schedule_choose(Race *race, Entrant *entrant, const Entrant *leader) {
@@ -111,13 +137,20 @@ void schedule_choose(Race *race, Entrant *entrant, const Entrant *leader) {
     lengthen(&tuning, &best);
     if (!leader || standing_ratio(race, &best.standing, &leader->standing, FOLD_COUNT) < beyond_decay)
         try_decays(&tuning, &best);
-    entrant->steps = best.steps;
-    entrant->weight_decay = best.weight_decay;
-    entrant->is_still_improving = best.is_still_improving;
-    entrant->standing = best.standing;
-    entrant->first_tensors = best.first_tensors;
-    entrant->is_complete = best.standing.fold_count == race->split.count;
-    arena_adopt(&race->model->arena, &best.arena);
+    adopt(race, entrant, best);
+}
+
+Entrant *schedule_twin(Race *race, const Entrant *entrant, int number) {
+    if (FOLD_COUNT * entrant->steps * (double)entrant->candidate->trained_size > twin_allowance ||
+        !race_can_refine(race))
+        return NULL;
+    Entrant *twin = arena_copy(&race->model->arena, entrant, sizeof *entrant);
+    twin->number = number;
+    Tuning tuning = {race, twin, 0};
+    Trial trial = trial_new(&tuning, entrant->steps, entrant->weight_decay);
+    trial_extend(&tuning, &trial, FOLD_COUNT);
+    adopt(race, twin, trial);
+    return twin;
 }
 
 void schedule_complete(Race *race, Entrant *entrant) {
@@ -150,7 +183,7 @@ const void *schedule_finish(const Race *race, Arena *arena, Entrant *entrant, Tr
     for (int attempt = 0; attempt < ATTEMPTS && (attempt == 0 || clock_seconds() < training.deadline);
          attempt++) {
         training.steps = final_steps(race, entrant);
-        training.random = random_keyed(race->random, FOLD_COUNT + (uint64_t)attempt);
+        training.random = random_for(race, entrant, FOLD_COUNT + attempt);
         const void *trained = train(arena, entrant->candidate, &entrant->setup, &race->all_rows, &training);
         standing_measure(race, &seen, 0, entrant->candidate, &entrant->setup, trained);
         if (mean_of(seen.measured.losses, rows, 1) <= acceptable) {

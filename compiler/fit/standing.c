@@ -7,6 +7,11 @@ bool race_is_out_of_time(const Race *race) {
     return !isinf(race->deadline) && clock_seconds() > race->deadline;
 }
 
+bool race_can_refine(const Race *race) {
+    const double allowance = 3e10;
+    return race->work < allowance && !race_is_out_of_time(race);
+}
+
 /* The number of trials is not known in advance, so the bar slows as it fills. */
 void race_count_trial(Race *race) {
     race->trial_count++;

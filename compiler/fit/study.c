@@ -80,7 +80,7 @@ static Dials afforded(const Race *race, const Entrant *entrant, Dials dials) {
 /* Runs the dials on the search's folds. If they are the best so far, or `must_win`, they become the study's,
  * and the head has their estimates. Of nearly equal values along a path, the cheapest is taken. */
 static bool attempt(Search *search, Dials dials, bool must_win) {
-    const Race *race = search->race;
+    Race *race = search->race;
     Study *study = search->entrant->study;
     Arena arena = {0};
     double *estimates[FOLD_COUNT], losses[FOLD_COUNT][MOST_KNOB_VALUES] = {0}, totals[MOST_KNOB_VALUES] = {0},
@@ -90,6 +90,7 @@ static bool attempt(Search *search, Dials dials, bool must_win) {
         sizes[fold] = (size_t)race->split.folds[fold].held_out_count * study->lesson.aim_width;
         estimates[fold] = ARENA_ARRAY(&arena, double, (size_t)dials.path_count *sizes[fold]);
         search->work_left -= teaching_work(study, dials, fold);
+        race->work += teaching_work(study, dials, fold);
     }
     Entrant trial = *search->entrant;
     size_t feature_bytes =
@@ -151,7 +152,7 @@ static bool turn(Search *search, int k, int direction) {
         dials = afforded(search->race, search->entrant, dials);
         if (was_tried(search, dials) ||
             search->work_left < teaching_work(study, dials, 0) * search->fold_count / 2 ||
-            race_is_out_of_time(search->race) || is_too_costly(search->race, search->entrant, dials) ||
+            !race_can_refine(search->race) || is_too_costly(search->race, search->entrant, dials) ||
             !attempt(search, dials, false))
             break;
     }

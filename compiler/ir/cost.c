@@ -26,6 +26,9 @@ static double node_flops(const Node *node) {
     case OP_SWITCH: return costliest;
     case OP_CALL: return ir_flops(node->attributes.callee);
     case OP_EXTERN: return EXTERN_FLOPS_PER_NUMBER * (double)type_elements(node->operands.items[0]->type);
+    case OP_ACCUMULATE_CONTRACT:
+        return 2 * (double)type_elements(node->operands.items[0]->type) *
+               node->operands.items[1]->type.sizes[1];
     case OP_CONTRACT: return 2 * (double)type_elements(node->type) * node->operands.items[0]->type.sizes[1];
     default:
         return (double)(node_has(node, OPF_REDUCES)       ? type_elements(node->operands.items[0]->type)

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { RIDGE, RELEVANCE, LENGTH, MATERN, LANDMARKS };
+enum { RIDGE, RELEVANCE, LENGTH, MATERN, ROBUST, LANDMARKS };
 enum { TABLE_SCALES, TABLE_LANDMARKS, TABLE_COEFFICIENTS, TABLE_INTERCEPT };
 
 typedef struct KernelMachine {
@@ -74,7 +74,8 @@ static void kernel_teach(const Task *task) {
     Basis basis = {.size = (size_t)count,
                    .at = nearness_to_landmarks,
                    .context = &machine,
-                   .interpolates = count == task->fold.training_count};
+                   .interpolates = count == task->fold.training_count,
+                   .is_robust = task->knobs[ROBUST] == 1};
     basis.penalty = nearness_to_landmarks(&arena, &basis, task->fold.training, count);
     double *const *tables = task->tables;
     least_squares_solve(task, &basis, tables ? tables[TABLE_COEFFICIENTS] : NULL,
@@ -88,7 +89,7 @@ static void kernel_teach(const Task *task) {
 
 static double kernel_work(const Task *task) {
     double count = landmark_count(task), rows = task->fold.training_count + task->fold.held_out_count;
-    return least_squares_work(task, count, count == task->fold.training_count) +
+    return least_squares_work(task, count, count == task->fold.training_count, task->knobs[ROBUST] == 1) +
            rows * count * (8 + (double)task->lesson.input_width / 18) +
            (task->knobs[RELEVANCE] == 1 && task->memory[0] == 0 ? scales_weigh_work(task) : 0);
 }
@@ -117,6 +118,7 @@ const Learner kernel_learner = {
                         {0.025, 0.04, 0.063, 0.1, 0.16, 0.25, 0.4, 0.63, 1, 1.6, 2.5, 4, 6.3, 10, 16, 25, 40},
                         false},
             [MATERN] = {"matern", KNOB_SEARCHED, 1, {0, 1}, false},
+            [ROBUST] = {"robust", KNOB_SEARCHED, 0, {0, 1}, false},
             [LANDMARKS] =
                 {"landmarks", KNOB_SIZE, 2048, {8, 16, 32, 64, 128, 256, 512, 1024, 1536, 2048}, true},
         },

@@ -6,7 +6,7 @@
 #include "fit/split.h"
 #include "support/random.h"
 
-enum { MOST_KNOBS = 5, MOST_KNOB_VALUES = 20 };
+enum { MOST_KNOBS = 6, MOST_KNOB_VALUES = 20 };
 
 /* A row of inputs and a row of aims for each row of the data. */
 typedef struct Lesson {

@@ -5,66 +5,154 @@
 #include <math.h>
 #include <string.h>
 
-/* The basis is never held for more rows than this. */
-enum { BLOCK_ROWS = 512 };
+/* The basis at the training rows is made in blocks, which are kept for later passes if they are few enough.
+ */
+enum { BLOCK_ROWS = 256, MOST_KEPT_NUMBERS = 1 << 24, ROBUST_ROUNDS = 5 };
 
-/* LAPACK works by columns. So `moments` has a row for each aim, and of `gram` only what it calls the lower
- * triangle is kept. */
+/* LAPACK works by columns. So `moments` and a solution have a row for each aim, and of `gram` only what it
+ * calls the lower triangle is kept. */
 typedef struct Equations {
-    double *gram, *moments;
+    Arena arena;
+    const Task *task;
+    const Basis *basis;
+    int rows, size, aims;
+    const double *mean, *centred; /* of the aims */
+    const double **blocks;
+    double *gram, *moments, *factor;
 } Equations;
 
-static Equations equations_new(Arena *arena, const Task *task, const Basis *basis, const double *mean) {
-    Lesson lesson = task->lesson;
-    int size = (int)basis->size, aims = (int)lesson.aim_width;
-    Equations equations = {basis->interpolates ? (double *)basis->penalty
-                                               : ARENA_ARRAY(arena, double, basis->size * basis->size),
-                           ARENA_ARRAY(arena, double, basis->size *lesson.aim_width)};
-    for (int start = 0; start < task->fold.training_count; start += BLOCK_ROWS) {
-        Arena scratch = {0};
-        const int *rows = task->fold.training + start;
-        int count = MIN(BLOCK_ROWS, task->fold.training_count - start);
-        const double *centred =
-            rows_gathered(&scratch, lesson.aims, lesson.aim_width, rows, count, mean, NULL);
-        if (basis->interpolates) {
-            cblas_domatcopy(CblasRowMajor, CblasTrans, count, aims, 1, centred, aims,
-                            equations.moments + start, size);
-        } else {
-            const double *values = basis->at(&scratch, basis, rows, count);
-            cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, size, count, 1, values, size, 1,
-                        equations.gram, size);
-            cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, aims, size, count, 1, centred, aims, values,
-                        size, 1, equations.moments, size);
-        }
-        arena_free(&scratch);
-    }
-    return equations;
+static const double *block_at(Equations *equations, Arena *scratch, int start) {
+    const double **kept = &equations->blocks[start / BLOCK_ROWS];
+    if (*kept)
+        return *kept;
+    bool keeps = equations->basis->is_robust && (int64_t)start * equations->size < MOST_KEPT_NUMBERS;
+    const double *values = equations->basis->at(keeps ? &equations->arena : scratch, equations->basis,
+                                                equations->task->fold.training + start,
+                                                MIN(BLOCK_ROWS, equations->rows - start));
+    *kept = keeps ? values : NULL;
+    return values;
 }
 
-/* Writes a row of coefficients for each aim, or NaN. */
-static void equations_solve(Equations equations, const Basis *basis, size_t aims, double ridge,
-                            double *factor, double *solution) {
+static void add_moments(const Equations *equations, const double *block, const double *aims, int start,
+                        double *moments) {
+    int count = MIN(BLOCK_ROWS, equations->rows - start);
+    if (equations->basis->interpolates)
+        cblas_domatcopy(CblasRowMajor, CblasTrans, count, equations->aims, 1, aims, equations->aims,
+                        moments + start, equations->size);
+    else
+        cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, equations->aims, equations->size, count, 1, aims,
+                    equations->aims, block, equations->size, 1, moments, equations->size);
+}
+
+static void equations_begin(Equations *equations, const Task *task, const Basis *basis) {
+    Lesson lesson = task->lesson;
+    Arena *arena = &equations->arena;
+    *equations = (Equations){.task = task,
+                             .basis = basis,
+                             .rows = task->fold.training_count,
+                             .size = (int)basis->size,
+                             .aims = (int)lesson.aim_width};
+    equations->mean = rows_mean(arena, lesson.aims, lesson.aim_width, task->fold.training, equations->rows);
+    equations->centred = rows_gathered(arena, lesson.aims, lesson.aim_width, task->fold.training,
+                                       equations->rows, equations->mean, NULL);
+    equations->blocks = ARENA_ARRAY(arena, const double *, equations->rows / BLOCK_ROWS + 1);
+    equations->gram = basis->interpolates ? (double *)basis->penalty
+                                          : ARENA_ARRAY(arena, double, basis->size * basis->size);
+    equations->moments = ARENA_ARRAY(arena, double, basis->size *lesson.aim_width);
+    equations->factor = ARENA_ARRAY(arena, double, basis->size * basis->size);
+    for (int start = 0; start < equations->rows; start += BLOCK_ROWS) {
+        Arena scratch = {0};
+        if (basis->interpolates)
+            equations->blocks[start / BLOCK_ROWS] = basis->penalty + (size_t)start * basis->size;
+        const double *block = block_at(equations, &scratch, start);
+        if (!basis->interpolates)
+            cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, equations->size,
+                        MIN(BLOCK_ROWS, equations->rows - start), 1, block, equations->size, 1,
+                        equations->gram, equations->size);
+        add_moments(equations, block, equations->centred + (size_t)start * lesson.aim_width, start,
+                    equations->moments);
+        arena_free(&scratch);
+    }
+}
+
+static bool equations_factor(const Equations *equations, double ridge) {
     const double rounding = 2e-15;
+    const Basis *basis = equations->basis;
     size_t size = basis->size;
     bool has_penalty = basis->penalty && !basis->interpolates;
-    double jitter = has_penalty ? rounding * cblas_dasum((int)size, equations.gram, (int)size + 1) : ridge;
+    double jitter =
+        has_penalty ? rounding * cblas_dasum(equations->size, equations->gram, equations->size + 1) : ridge;
     for (size_t i = 0; i < size; i++) {
         for (size_t j = i * size + i; j < (i + 1) * size; j++)
-            factor[j] = equations.gram[j] + (has_penalty ? ridge * basis->penalty[j] : 0);
-        factor[i * size + i] += jitter;
+            equations->factor[j] = equations->gram[j] + (has_penalty ? ridge * basis->penalty[j] : 0);
+        equations->factor[i * size + i] += jitter;
     }
-    memcpy(solution, equations.moments, sizeof(double) * size * aims);
-    if (LAPACKE_dposv_work(LAPACK_COL_MAJOR, 'L', (int)size, (int)aims, factor, (int)size, solution,
-                           (int)size) != 0)
-        for (size_t i = 0; i < size * aims; i++)
-            solution[i] = NAN;
+    return LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', equations->size, equations->factor, equations->size) ==
+           0;
+}
+
+static void solve_in_place(const Equations *equations, double *moments) {
+    LAPACKE_dpotrs_work(LAPACK_COL_MAJOR, 'L', equations->size, equations->aims, equations->factor,
+                        equations->size, moments, equations->size);
+}
+
+/* One step towards the least Huber loss: each aim is drawn to within `reach` of its fitted value, and the
+ * same equations are solved again. Returns the mean length of the residuals. */
+static double pull_in_strays(Equations *equations, double *solution, double *intercept, double reach) {
+    Arena arena = {0};
+    size_t aims = (size_t)equations->aims;
+    double *moments = ARENA_ARRAY(&arena, double, aims * equations->basis->size),
+           *drift = ARENA_ARRAY(&arena, double, aims);
+    double *drawn = ARENA_ARRAY(&arena, double, BLOCK_ROWS *aims),
+           *residual = ARENA_ARRAY(&arena, double, aims), total = 0;
+    for (int start = 0; start < equations->rows; start += BLOCK_ROWS) {
+        Arena scratch = {0};
+        int count = MIN(BLOCK_ROWS, equations->rows - start);
+        const double *block = block_at(equations, &scratch, start);
+        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, count, equations->aims, equations->size, 1,
+                    block, equations->size, solution, equations->size, 0, drawn, equations->aims);
+        for (size_t i = 0; i < (size_t)count; i++) {
+            for (size_t j = 0; j < aims; j++)
+                residual[j] = equations->centred[((size_t)start + i) * aims + j] + equations->mean[j] -
+                              intercept[j] - drawn[i * aims + j];
+            double length = cblas_dnrm2(equations->aims, residual, 1),
+                   kept = length > reach ? reach / length : 1;
+            cblas_daxpy(equations->aims, kept, residual, 1, drawn + i * aims, 1);
+            cblas_daxpy(equations->aims, kept / equations->rows, residual, 1, drift, 1);
+            total += length;
+        }
+        add_moments(equations, block, drawn, start, moments);
+        arena_free(&scratch);
+    }
+    if (!isinf(reach)) {
+        solve_in_place(equations, moments);
+        memcpy(solution, moments, sizeof(double) * aims * equations->basis->size);
+        cblas_daxpy(equations->aims, equations->basis->is_centred, drift, 1, intercept, 1);
+    }
+    arena_free(&arena);
+    return total / equations->rows;
+}
+
+/* Leaves NaN in the intercept if there is no solution. */
+static void equations_solve(Equations *equations, double ridge, double *solution, double *intercept) {
+    const double reach_in_residuals = 0.8;
+    bool is_factored = equations_factor(equations, ridge);
+    for (int j = 0; j < equations->aims; j++)
+        intercept[j] = is_factored ? equations->mean[j] : NAN;
+    if (!is_factored)
+        return;
+    solve_in_place(equations, memcpy(solution, equations->moments,
+                                     sizeof(double) * equations->basis->size * (size_t)equations->aims));
+    double reach = INFINITY;
+    for (int round = 0; round <= ROBUST_ROUNDS && equations->basis->is_robust; round++)
+        reach = reach_in_residuals * pull_in_strays(equations, solution, intercept, reach);
 }
 
 static void estimate_held_out(const Task *task, const Basis *basis, const double *solutions,
-                              const double *mean) {
+                              const double *intercepts) {
     size_t aims = task->lesson.aim_width, held_out = (size_t)task->fold.held_out_count;
     for (size_t i = 0; i < (size_t)task->path_count * held_out; i++)
-        memcpy(task->estimates + i * aims, mean, sizeof(double) * aims);
+        memcpy(task->estimates + i * aims, intercepts + i / held_out * aims, sizeof(double) * aims);
     for (size_t start = 0; start < held_out; start += BLOCK_ROWS) {
         Arena scratch = {0};
         int count = (int)MIN(BLOCK_ROWS, held_out - start), size = (int)basis->size;
@@ -78,34 +166,31 @@ static void estimate_held_out(const Task *task, const Basis *basis, const double
 }
 
 void least_squares_solve(const Task *task, const Basis *basis, double *coefficients, double *intercept) {
-    Arena arena = {0};
-    size_t aims = task->lesson.aim_width, size = basis->size;
-    const double *mean =
-        rows_mean(&arena, task->lesson.aims, aims, task->fold.training, task->fold.training_count);
-    Equations equations = equations_new(&arena, task, basis, mean);
-    double *factor = ARENA_ARRAY(&arena, double, size *size);
-    double *solutions = ARENA_ARRAY(&arena, double, (size_t)task->path_count *aims *size), *last = solutions;
-    for (int p = 0; p < task->path_count; p++) {
-        last = solutions + (size_t)p * aims * size;
-        equations_solve(equations, basis, aims, task->path[p], factor, last);
-    }
-    estimate_held_out(task, basis, solutions, mean);
+    Equations equations;
+    equations_begin(&equations, task, basis);
+    size_t aims = task->lesson.aim_width, cells = aims * basis->size, last = (size_t)task->path_count - 1;
+    double *solutions = ARENA_ARRAY(&equations.arena, double, (last + 1) * cells),
+           *intercepts = ARENA_ARRAY(&equations.arena, double, (last + 1) * aims);
+    for (size_t p = 0; p <= last; p++)
+        equations_solve(&equations, task->path[p], solutions + p * cells, intercepts + p * aims);
+    estimate_held_out(task, basis, solutions, intercepts);
     if (coefficients) {
         /* A ridge that held for a fold's rows can be too small for rounding on all of them. */
-        for (int attempt = 1; isnan(*last) && attempt <= 12; attempt++)
-            equations_solve(equations, basis, aims, task->path[task->path_count - 1] * pow(10, attempt),
-                            factor, last);
-        cblas_domatcopy(CblasRowMajor, CblasTrans, (int)aims, (int)size, 1, last, (int)size, coefficients,
-                        (int)aims);
-        memcpy(intercept, mean, sizeof(double) * aims);
+        for (int attempt = 1; isnan(intercepts[last * aims]) && attempt <= 12; attempt++)
+            equations_solve(&equations, task->path[last] * pow(10, attempt), solutions + last * cells,
+                            intercepts + last * aims);
+        cblas_domatcopy(CblasRowMajor, CblasTrans, equations.aims, equations.size, 1,
+                        solutions + last * cells, equations.size, coefficients, equations.aims);
+        memcpy(intercept, intercepts + last * aims, sizeof(double) * aims);
     }
-    arena_free(&arena);
+    arena_free(&equations.arena);
 }
 
-double least_squares_work(const Task *task, double size, bool interpolates) {
-    const double flops_in_a_nanosecond = 36;
-    double aims = (double)task->lesson.aim_width;
-    double equations = interpolates ? 0 : task->fold.training_count * size * (size + 2 * aims);
-    double each = size * size * (size / 3 + 2 * aims + 50) + 2 * size * aims * task->fold.held_out_count;
+double least_squares_work(const Task *task, double size, bool interpolates, bool is_robust) {
+    const double flops_in_a_nanosecond = 36, flops_to_stream_a_number = 30;
+    double aims = (double)task->lesson.aim_width, rows = task->fold.training_count;
+    double equations = interpolates ? 0 : rows * size * (size + 2 * aims);
+    double each = size * size * (size / 3 + 2 * aims + 50) + 2 * size * aims * task->fold.held_out_count +
+                  is_robust * (ROBUST_ROUNDS + 1) * rows * size * (4 * aims + flops_to_stream_a_number);
     return (equations + task->path_count * each) / flops_in_a_nanosecond;
 }

@@ -11,11 +11,13 @@ typedef struct Basis {
     const void *context;
     const double *penalty; /* a symmetric matrix, or NULL for the identity */
     bool interpolates;     /* `penalty` is also the basis at the training rows, so one factor of it cancels */
+    bool is_centred;       /* on the training rows, so that the intercept can move alone */
+    bool is_robust;        /* lower the Huber loss, which is linear beyond about the mean residual */
 } Basis;
 
 /* Fits the aims less their mean, and writes the task's estimates. Unless they are NULL, it also writes the
  * coefficients and that mean. */
 void least_squares_solve(const Task *task, const Basis *basis, double *coefficients, double *intercept);
-double least_squares_work(const Task *task, double size, bool interpolates);
+double least_squares_work(const Task *task, double size, bool interpolates, bool is_robust);
 
 #endif

@@ -1,6 +1,7 @@
 /* Ridge regression on the inputs as they are, with a free intercept. */
 #include "learn/least_squares.h"
 
+enum { RIDGE, ROBUST };
 enum { TABLE_COEFFICIENTS, TABLE_INTERCEPT };
 
 typedef struct Centred {
@@ -20,7 +21,12 @@ static void ridge_teach(const Task *task) {
                                          task->fold.training_count)};
     double *coefficients = task->tables ? task->tables[TABLE_COEFFICIENTS] : NULL,
            *intercept = task->tables ? task->tables[TABLE_INTERCEPT] : NULL;
-    least_squares_solve(task, &(Basis){.size = lesson.input_width, .at = centred_inputs, .context = &centred},
+    least_squares_solve(task,
+                        &(Basis){.size = lesson.input_width,
+                                 .at = centred_inputs,
+                                 .context = &centred,
+                                 .is_centred = true,
+                                 .is_robust = task->knobs[ROBUST] == 1},
                         coefficients, intercept);
     for (size_t i = 0; coefficients && i < lesson.input_width; i++)
         for (size_t j = 0; j < lesson.aim_width; j++)
@@ -29,7 +35,7 @@ static void ridge_teach(const Task *task) {
 }
 
 static double ridge_work(const Task *task) {
-    return least_squares_work(task, (double)task->lesson.input_width, false);
+    return least_squares_work(task, (double)task->lesson.input_width, false, task->knobs[ROBUST] == 1);
 }
 
 static void ridge_table_sizes(Lesson lesson, const double *knobs, size_t *sizes) {
@@ -45,7 +51,8 @@ const Learner ridge_learner = {
                1,
                {1e-9, 1e-7, 1e-5, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3, 1,
                 3,    10,   30,   100,  300,  1e3,  3e3,  1e4, 1e5, 1e7},
-               false}},
+               false},
+              {"robust", KNOB_SEARCHED, 0, {0, 1}, false}},
     .teach = ridge_teach,
     .work = ridge_work,
     .table_sizes = ridge_table_sizes,

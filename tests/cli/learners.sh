@@ -30,8 +30,8 @@ while read -r most approximator; do
     holds ".[0].fields | .y.mean < $most and .side.mean < 0.07 and .turn.mean < 100 * $most" errors.json
     holds '.[0].fields.y.mean < 1.5 * .[1].held_out.fields.y.mean' errors.json shown.json
 done <<'END'
-0.03 kernel
-0.08 forest(tried = 1)
+0.03 kernel(profile = matern, relevance = false)
+0.08 forest(tried = 1, count = 32)
 0.06 boosting(depth = 4, rate = 0.1, robust = false)
 0.02 polynomial(7)
 0.04 spline(5, interactions = 2)
@@ -39,17 +39,17 @@ done <<'END'
 END
 
 # With few landmarks the kernel is solved another way, and exact labels call for double precision.
-fit '{ y: Real }' 'approximator = kernel(landmarks = 200);'
+fit '{ y: Real }' 'approximator = kernel(profile = gaussian, relevance = true, robust = false, landmarks = 200);'
 holds '.[0].mean < 1e-3 and .[1].settings.precision == "double"' errors.json shown.json
 
 # Two answers: atoms that only spread about one estimate would put weight between them.
-fit 'random { either: Real }' 'approximator = forest;'
+fit 'random { either: Real }' 'approximator = forest(count = 32);'
 qas predict model.qfit test.csv --atoms |
     awk -F, 'NR > 1 { mass[$3 > 0.9 ? "high" : $3 < -0.9 ? "low" : "between"] += $2 / 200 }
              END { exit !(mass["high"] > 0.4 && mass["low"] > 0.4 && mass["between"] < 0.01) }'
 
 # A written head is obeyed, and so is a partition of the source.
-fit '{ turn: Circle(period = 360) }' 'approximator = kernel; target_partition = arcs(4); source_partition = { a: cells(2) };'
+fit '{ turn: Circle(period = 360) }' 'approximator = kernel(relevance = false); target_partition = arcs(4); source_partition = { a: cells(2) };'
 holds '.[0].mean < 8 and .[1].settings.target_partition == "arcs(4)" and .[1].settings.source_partition == "{ a: cells(2) }"' errors.json shown.json
 
 # Trees suit steps, unless the model must be smooth.
@@ -61,10 +61,10 @@ holds '.[0] | .flops <= 1500 and (.candidates | all(.approximator | test("forest
 holds '.[0].mean < 0.5 * .[1].trivial.mean' errors.json shown.json
 echo 'model tested : { a: Real } -> { y: Real } { max_flops = 3; }' >model.qas
 exits 1 qas fit model.qas train.csv -o model.qfit
-says 'the cheapest candidate takes' 'raise `max_flops`'
+says 'the cheapest candidate takes' "raise \`max_flops\`"
 
 # An average is the same on any number of threads, can be pasted back, and builds into a library.
-fit '{ y: Real, side: Labels }' 'approximator = average_of(share(3, kernel), share(1, forest(count = 8)), share(1, polynomial(1), features = { c: lossy(abs) }));'
+fit '{ y: Real, side: Labels }' 'approximator = average_of(share(3, kernel(relevance = false, robust = false)), share(1, forest(count = 8)), share(1, polynomial(1), features = { c: lossy(abs) }));'
 holds '.[0].fields.y.mean < 0.15 and .[0].fields.y.mean > 0.03 and (.[1].candidates | length == 3)' errors.json shown.json
 qas fit model.qas train.csv --threads 1 -o again.qfit >/dev/null
 cmp model.qfit again.qfit
