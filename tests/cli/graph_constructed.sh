@@ -15,7 +15,7 @@ space Ring = Mesh("torus.obj");
 model changed : { t: Real } -> { stop: Scaled(Loop, 3), fork: Snowflake(Forks, 0.5), ring: Scaled(Ring, 2) } { approximator = mlp(16); }
 model back : { stop: Snowflake(Loop, 0.5), fork: Scaled(Forks, 3), ring: Snowflake(Ring, 0.5), herd: Measure(Forks, 2) } -> { t: Real } { approximator = linear; }
 model spread : { t: Real } -> random { fork: Forks, place: Cube from "dust_1", "dust_2", "dust_3" } { approximator = mlp(16); atoms = 12; }
-model measures : { t: Real } -> { herd: Measure(Forks, 2), dust: Measure(Cube, 2) } { approximator = mlp(16); atoms = { herd: 12 }; mix = { herd: thinned }; }
+model measures : { t: Real } -> { herd: Measure(Forks, 2), dust: Measure(Cube, 2) } { approximator = mlp(16); atoms = { herd: 12 }; }
 END
 awk 'BEGIN {
     print "t,stop,fork_node,fork_height,ring_x,ring_y,ring_z,herd_0,herd_1,herd_2,herd_3,herd_4,herd_5,dust_0,dust_1,dust_2,dust_3,dust_4,dust_5,dust_6,dust_7"
