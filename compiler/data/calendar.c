@@ -104,3 +104,10 @@ const char *date_read(DateReading reading, const char *text, double *value) {
     *value = reading.part == CALENDAR_WEEKDAY ? (date.tm_wday + 6) % 7 : date.tm_yday + 1;
     return clock.has_day ? NULL : "does not name a day";
 }
+
+bool date_seconds(const char *format, const char *text, double *seconds) {
+    Clock clock = {0};
+    bool is_read = *format && clock_from_format(text, format, &clock) && clock.has_day;
+    *seconds = (double)clock.days * DAY + clock.seconds;
+    return is_read;
+}

@@ -26,5 +26,7 @@ const char *date_reading_objection(DateReading reading);
 /* By the clock as it is written, whatever its time zone. Returns words that follow the text in a message, or
  * NULL if all is well. */
 const char *date_read(DateReading reading, const char *text, double *value);
+/* The whole date and time as seconds since 1970. False unless the text is in that format, and gives a day. */
+bool date_seconds(const char *format, const char *text, double *seconds);
 
 #endif

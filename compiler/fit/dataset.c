@@ -41,9 +41,28 @@ static bool validate_block(Loader *loader) {
     return rows_report_failures(&loader->reader, failures);
 }
 
+/* The format in which some field reads the column that the rows are split in time by; or "". */
+static const char *time_format(const Loader *loader) {
+    const RowReader *reader = &loader->reader;
+    for (SideKind kind = 0; kind < SIDE_COUNT && loader->model->trace->signature.split.method == SPLIT_BY_TIME; kind++) {
+        const Side *side = model_side(loader->model, kind);
+        for (const Field *field = side->fields; field < side->fields + side->count; field++)
+            for (int i = 0; field->dates && i < field->columns.width; i++)
+                if (field->dates[i].part && reader->positions[kind][field->offset + i] == *reader->extra_positions)
+                    return field->dates[i].format;
+    }
+    return "";
+}
+
+static const char *split_key(Arena *arena, const char *cell, const char *format) {
+    double seconds = 0;
+    return date_seconds(format, cell, &seconds) ? arena_format(arena, "%.17g", seconds) : arena_string(arena, cell);
+}
+
 static bool keep_block(Loader *loader) {
     Model *model = loader->model;
     const RowBlock *block = &loader->reader.block;
+    const char *format = time_format(loader);
     for (int row = 0; row < block->count; row++) {
         if (block->is_bad[row])
             continue;
@@ -60,7 +79,7 @@ static bool keep_block(Loader *loader) {
         }
         VECTOR_PUSH(&model->arena, &loader->lines, block->lines[row]);
         if (loader->reader.options.extra.count)
-            VECTOR_PUSH(&model->arena, &loader->keys, arena_string(&model->arena, block->extra[row]));
+            VECTOR_PUSH(&model->arena, &loader->keys, split_key(&model->arena, block->extra[row], format));
     }
     return true;
 }

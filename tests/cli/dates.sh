@@ -8,12 +8,15 @@ seq -f '2024-01-01 00:30 UTC + %g hours' 0 131 9000 | date -u -f - '+%d/%m/%Y %H
 
 model() {
     echo "const european = \"%d/%m/%Y %H:%M\";
-          model m : { season: Circle(period = 365.25) from $1, clock: Torus(2, period = 7) from $2, $3 } -> Real { approximator = linear; }"
+          model m : { season: Circle(period = 365.25) from $1, clock: Torus(2, period = 7) from $2, $3 } -> Real { approximator = linear; ${4:-} }"
 }
-model '"day"' '"hour"' '"weekday"' | qas fit - train.csv --steps 20 -o numbers.qfit >/dev/null
-model 'day_of_year("Date", format = european)' 'hour_of_day("Date", format = european)' 'weekday("Date", european)' |
+# The rows are split by a date in the format that a field gives it.
+awk '{ print $0 "," (NR > 1 ? NR : "order") }' train.csv >ordered.csv
+model '"day"' '"hour"' '"weekday"' 'split = by_time("order");' | qas fit - ordered.csv --steps 20 -o numbers.qfit >/dev/null
+model 'day_of_year("Date", format = european)' 'hour_of_day("Date", format = european)' 'weekday("Date", european)' 'split = by_time("Date");' |
     qas fit - train.csv --steps 20 -o dates.qfit >/dev/null
 diff <(qas predict numbers.qfit train.csv) <(cut -d, -f1 train.csv | qas predict dates.qfit -)
+holds '.[0].held_out == .[1].held_out' <(qas show numbers.qfit --json) <(qas show dates.qfit --json)
 qas show dates.qfit | sed '/^}$/q' | tee shown.qas | qas check - >/dev/null
 grep -qF 'day_of_year("Date", format = "%d/%m/%Y %H:%M")' shown.qas
 
