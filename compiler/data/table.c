@@ -188,7 +188,7 @@ TableStatus table_next(Table *table, TableRow *row, Diagnostics *diagnostics) {
             quoting_help;
         return TABLE_BAD_ROW;
     case RECORD_UNCLOSED_QUOTE:
-        diagnostic_file_error(diagnostics, file, row->line,
+        diagnostic_file_error(table->diagnostics, file, row->line,
                               "a quote opened in this row is never properly closed")
             ->help = quoting_help;
         table->has_failed = true;

@@ -4,10 +4,11 @@
 #include "model/binding.h"
 #include "model/paths.h"
 #include "model/repairs.h"
+#include "support/writer.h"
 
 #include <math.h>
 
-enum { MOST_ERRORS = 5, MOST_WARNINGS = 20 };
+enum { MOST_ERRORS = 5, MOST_WARNINGS = 20, MOST_LISTED = 1000 };
 
 static void append_all(Arena *arena, Strings *list, Strings more) {
     for (int i = 0; i < more.count; i++)
@@ -60,6 +61,7 @@ bool rows_open(RowReader *reader, Model *model, RowOptions options) {
     Arena *arena = &model->arena;
     *reader = (RowReader){.model = model,
                           .options = options,
+                          .faults = model->diagnostics,
                           .side_count = options.reads_target ? SIDE_COUNT : 1,
                           .has_failed = true};
     TableOptions for_table = table_options(reader);
@@ -95,7 +97,7 @@ static bool read_label(RowReader *reader, SideKind kind, int field_position, int
     Model *model = reader->model;
     const Field *field = &model_side(model, kind)->fields[field_position];
     const char *label =
-        table_label(reader->table, reader->positions[kind][field->offset + position], model->diagnostics);
+        table_label(reader->table, reader->positions[kind][field->offset + position], reader->faults);
     if (!label)
         return false;
     if (field->has_open_labels && reader->seen_labels[kind])
@@ -105,11 +107,11 @@ static bool read_label(RowReader *reader, SideKind kind, int field_position, int
     if (*value >= 0)
         return true;
     Diagnostic *error = diagnostic_file_error(
-        model->diagnostics, reader->file, line, "column `%s` has the label `%s`, which %s",
+        reader->faults, reader->file, line, "column `%s` has the label `%s`, which %s",
         model->bindings[kind].columns.items[field->offset + position],
         text_excerpt(&reader->block_arena, label),
         field->has_open_labels ? "was not in the training data" : "the model does not list");
-    diagnostic_help(model->diagnostics, error, "the labels are %s",
+    diagnostic_help(reader->faults, error, "the labels are %s",
                     strings_list(&reader->block_arena, field->labels.names.strings, "and"));
     return false;
 }
@@ -119,7 +121,7 @@ static double *row_values(const RowReader *reader, SideKind kind, int row) {
 }
 
 static bool read_date(const RowReader *reader, DateReading reading, int column, double *value) {
-    Diagnostics *diagnostics = reader->model->diagnostics;
+    Diagnostics *diagnostics = reader->faults;
     const char *fault = date_read(reading, table_text(reader->table, column), value);
     if (fault && *reading.format)
         diagnostic_help(diagnostics, table_report_cell(reader->table, column, fault, diagnostics),
@@ -148,11 +150,11 @@ static bool read_cell(RowReader *reader, SideKind kind, const Field *field, int 
     if (field->is_name[position])
         return read_label(reader, kind, (int)(field - model_side(reader->model, kind)->fields), position,
                           line, value);
-    return table_number(reader->table, column, value, reader->model->diagnostics);
+    return table_number(reader->table, column, value, reader->faults);
 }
 
 static void help_with_blank(const RowReader *reader, const Field *field) {
-    Diagnostics *diagnostics = reader->model->diagnostics;
+    Diagnostics *diagnostics = reader->faults;
     Diagnostic *error = diagnostics->list.items[diagnostics->list.count - 1];
     if (field->is_optional)
         diagnostic_help(diagnostics, error,
@@ -186,15 +188,20 @@ bool rows_read_cells(RowReader *reader, int row, long line) {
 }
 
 void rows_count_bad(RowReader *reader, bool can_skip) {
-    Diagnostics *diagnostics = reader->model->diagnostics;
+    Diagnostics *diagnostics = reader->faults;
     reader->bad_count++;
     if (!reader->options.skips_bad_rows || !can_skip) {
         reader->has_failed = true;
         return;
     }
     diagnostics->error_count--;
-    diagnostics->list.items[diagnostics->list.count - 1]->severity = SEVERITY_WARNING;
+    Diagnostic *fault = diagnostics->list.items[diagnostics->list.count - 1];
+    fault->severity = SEVERITY_WARNING;
     diagnostics->list.count -= reader->bad_count > MOST_WARNINGS;
+    if (reader->bad_count > MOST_WARNINGS && reader->bad_count <= MOST_LISTED)
+        VECTOR_PUSH(&reader->model->arena, &reader->unexplained_lines, fault->line);
+    if (reader->bad_count >= MOST_WARNINGS && !reader->paths)
+        reader->faults = &reader->unshown;
 }
 
 bool rows_have_enough_errors(const RowReader *reader) {
@@ -213,7 +220,7 @@ static void mark_bad(RowReader *reader, int row) {
 static bool read_next(RowReader *reader, int place) {
     RowBlock *block = &reader->block;
     TableRow row = {0};
-    TableStatus status = table_next(reader->table, &row, reader->model->diagnostics);
+    TableStatus status = table_next(reader->table, &row, reader->faults);
     reader->has_failed |= status == TABLE_FAILED;
     if (status == TABLE_END || status == TABLE_FAILED)
         return false;
@@ -244,6 +251,7 @@ static void pass_over_unlabelled(RowReader *reader) {
 bool rows_next(RowReader *reader) {
     RowBlock *block = &reader->block;
     arena_free(&reader->block_arena);
+    diagnostics_clear(&reader->unshown);
     block->count = 0;
     while (block->count < BLOCK_ROWS && !rows_have_enough_errors(reader) &&
            (reader->paths ? paths_next : read_next)(reader, block->count))
@@ -259,7 +267,7 @@ bool rows_report_failures(RowReader *reader, const int32_t *failures) {
         if (!failures[row] || reader->block.is_bad[row])
             continue;
         diagnostic_file_error(
-            reader->model->diagnostics, reader->file, reader->block.lines[row], "%s",
+            reader->faults, reader->file, reader->block.lines[row], "%s",
             failure_message(&reader->block_arena, reader->model->trace->evaluator, failures[row]));
         mark_bad(reader, row);
     }
@@ -268,11 +276,26 @@ bool rows_report_failures(RowReader *reader, const int32_t *failures) {
     return !reader->has_failed;
 }
 
+/* NULL if each skipped row had a warning. */
+static const char *list_unexplained(const RowReader *reader, Arena *arena) {
+    if (!reader->unexplained_lines.count)
+        return NULL;
+    Writer writer;
+    FILE *stream = writer_begin(&writer);
+    fputs("besides those above:", stream);
+    for (int i = 0; i < reader->unexplained_lines.count; i++)
+        fprintf(stream, "%s %s", i ? "," : "", line_describe(arena, reader->unexplained_lines.items[i]));
+    if (reader->bad_count > MOST_LISTED)
+        fprintf(stream, ", and %ld more", reader->bad_count - MOST_LISTED);
+    return writer_finish(&writer, arena);
+}
+
 void rows_close(RowReader *reader) {
     Diagnostics *diagnostics = reader->model->diagnostics;
     if (reader->bad_count && reader->options.skips_bad_rows && !reader->has_failed)
         diagnostic_remark(diagnostics, SEVERITY_NOTE, "skipped %ld of the %ld %s of %s", reader->bad_count,
-                          reader->row_count, reader->paths ? "paths" : "rows", reader->file);
+                          reader->row_count, reader->paths ? "paths" : "rows", reader->file)
+            ->detail = list_unexplained(reader, &diagnostics->arena);
     else if (reader->bad_count && !reader->options.skips_bad_rows)
         diagnostic_remark(diagnostics, SEVERITY_NOTE, "--skip-bad-rows leaves such rows out");
     if (reader->unlabelled_count && !reader->has_failed)
@@ -282,6 +305,7 @@ void rows_close(RowReader *reader) {
     if (reader->repairs)
         repairs_finish(reader->repairs, reader->has_failed ? NULL : reader->file);
     table_close(reader->table);
+    diagnostics_clear(&reader->unshown);
     arena_free(&reader->paths_arena);
     arena_free(&reader->block_arena);
 }

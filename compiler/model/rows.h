@@ -43,6 +43,10 @@ typedef struct RowReader {
     Pool pool;
     Repairs *repairs; /* counted only along with the target, to keep prediction fast */
     long row_count, bad_count, unlabelled_count;
+    /* Where a bad row is reported: at first the model's, and then, so that memory stays bounded, `unshown`.
+     */
+    Diagnostics *faults, unshown;
+    VECTOR(long) unexplained_lines;
     bool has_failed;
 } RowReader;
 

@@ -42,6 +42,13 @@ exits 0 qas fit line.qas bad.csv --skip-bad-rows --steps 20 -o skipped.qfit
 sed '8d; 30d' line.csv | exits 0 qas fit line.qas - --steps 20 -o deleted.qfit
 cmp skipped.qfit deleted.qfit
 
+# Past the warnings, rows are listed by line, and a fault that ends the reading is still shown.
+sed '2,31s/,[0-9]*,/,a,/' line.csv >bad.csv
+exits 0 qas predict line.qfit bad.csv --skip-bad-rows
+says bad.csv:21 "skipped 30 of the 40" "above: line 22, line 23" "line 31"
+sed '35s/^/"/' bad.csv | exits 1 qas predict line.qfit - --skip-bad-rows
+says "never properly closed"
+
 head -1 line.csv | exits 1 qas fit line.qas - -o bad.qfit
 says "no rows"
 head -1 line.csv | exits 1 qas eval line.qfit -
