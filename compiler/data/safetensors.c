@@ -216,7 +216,8 @@ static const char *file_parse(Safetensors *contents, Bytes file, Arena *arena) {
     Bytes data = {file.start + LENGTH_BYTES + header_bytes, file.size - LENGTH_BYTES - header_bytes};
     bool is_valid = header && header_parse(contents, header, data, arena);
     json_decref(header);
-    return is_valid ? NULL : "this file is damaged, or from a newer qas: its header does not describe its contents";
+    return is_valid ? NULL
+                    : "this file is damaged, or from a newer qas: its header does not describe its contents";
 }
 
 bool safetensors_read(Safetensors *contents, Arena *arena, const char *path, Diagnostics *diagnostics) {

@@ -44,11 +44,13 @@ static bool validate_block(Loader *loader) {
 /* The format in which some field reads the column that the rows are split in time by; or "". */
 static const char *time_format(const Loader *loader) {
     const RowReader *reader = &loader->reader;
-    for (SideKind kind = 0; kind < SIDE_COUNT && loader->model->trace->signature.split.method == SPLIT_BY_TIME; kind++) {
+    for (SideKind kind = 0;
+         kind < SIDE_COUNT && loader->model->trace->signature.split.method == SPLIT_BY_TIME; kind++) {
         const Side *side = model_side(loader->model, kind);
         for (const Field *field = side->fields; field < side->fields + side->count; field++)
             for (int i = 0; field->dates && i < field->columns.width; i++)
-                if (field->dates[i].part && reader->positions[kind][field->offset + i] == *reader->extra_positions)
+                if (field->dates[i].part &&
+                    reader->positions[kind][field->offset + i] == *reader->extra_positions)
                     return field->dates[i].format;
     }
     return "";
@@ -56,7 +58,8 @@ static const char *time_format(const Loader *loader) {
 
 static const char *split_key(Arena *arena, const char *cell, const char *format) {
     double seconds = 0;
-    return date_seconds(format, cell, &seconds) ? arena_format(arena, "%.17g", seconds) : arena_string(arena, cell);
+    return date_seconds(format, cell, &seconds) ? arena_format(arena, "%.17g", seconds)
+                                                : arena_string(arena, cell);
 }
 
 static bool keep_block(Loader *loader) {

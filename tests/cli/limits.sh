@@ -6,7 +6,7 @@ source "$(dirname "$0")/../harness.sh"
 capped() (
     ulimit -t 60
     # AddressSanitizer reserves terabytes of addresses.
-    [[ $(ldd "$(command -v qas)") == *libasan* ]] || ulimit -v $((2 << 20))
+    grep -q __asan_init "$(command -v qas)" || ulimit -v $((2 << 20))
     OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 "$@"
 )
 
@@ -47,7 +47,7 @@ echo "model m : { $(repeated 'a%d: Real, ' 300) } -> Real { approximator = linea
 exits 0 capped qas check wide.qas
 
 echo 'model m : Real -> Labels { approximator = linear; }' >m.qas
-exits 1 capped qas fit m.qas <(tr '\0' 7 </dev/zero) -o m.qfit
+exits 1 capped qas fit m.qas <(tr '\0' 7 </dev/zero || true) -o m.qfit
 says "64 MiB"
 exits 1 capped qas fit m.qas <(echo x,y && repeated '1,a%d\n' 10001) -o m.qfit
 says "limit is 10000"
