@@ -12,6 +12,7 @@ static Value field_move(Evaluator *ev, Field *field, Value space, const Grid *gr
     field->space = moved;
     field->is_moved = true;
     field->columns.width = value_to_int(ev, member_get(ev, moved, "width", span), 1, "a `width`", span);
+    field->is_name = ARENA_ARRAY(ev->arena, bool, field->columns.width);
     field->layout = value_to_text(ev, member_get(ev, moved, "layout_note", span), "a `layout_note`", span);
     return moved;
 }
