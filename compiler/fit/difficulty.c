@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FOLDS = 4, BINS = 8, FEWEST_ROWS = 40, KNOT_ROWS = 512, MOST_FEATURES = 256, SHORTLIST = 12 };
+enum { FOLDS = 4, BINS = 8, FEWEST_ROWS = 40, KNOT_ROWS = 512, SHORTLIST = 12 };
 static const double rate = 0.5, largest_ratio = 5, largest_factor = 3;
 /* A ramp over part of a range has many more ways to fit noise, so its squared z-score must be greater by
  * this. */
@@ -55,10 +55,10 @@ static void add_clue(Arena *arena, Clues *clues, size_t input) {
 }
 
 const Clues *clues_new(Arena *arena, const double *evidence, size_t stride, size_t count, TrustSizes sizes) {
-    enum { ROWS_FOR_ALL_RADII = 1 << 15 };
+    enum { ROWS_FOR_ALL_RADII = 1 << 15, FEWEST_FEATURES = 256, CELLS_FOR_ALL_RADII = 1 << 22 };
     Clues *clues = ARENA_NEW(arena, Clues);
     *clues = (Clues){evidence, stride, count, .step = 1 + count * sizes.radii / ROWS_FOR_ALL_RADII};
-    size_t features = MIN(sizes.features, MOST_FEATURES);
+    size_t features = MIN(sizes.features, MAX(FEWEST_FEATURES, CELLS_FOR_ALL_RADII / (count * sizes.radii)));
     for (size_t i = 1; i <= features && count >= FEWEST_ROWS; i++)
         add_clue(arena, clues, i * sizes.features / features - 1);
     for (size_t i = 0; i < sizes.clues && count >= FEWEST_ROWS; i++)

@@ -66,6 +66,13 @@ exits 2 qas predict few.qfit three.csv --quantiles 0.1,0.10
 says twice
 exits 2 qas predict few.qfit three.csv --novelty --samples 2
 
+# A blank field has no score, and nodes get sets as labels do.
+printf 'a b 1\nb c 2\n' >chain.txt
+awk -F, 'NR == 1 { print "x,y,node"; next } NR <= 401 { print $1 "," (NR <= 9 ? $2 : "") "," ($2 < 0.5 ? "a" : $2 < 1.5 ? "b" : "c") }' many.csv >gaps.csv
+fit gaps '{ y: Optional(Real), node: Graph("chain.txt") } { approximator = linear; }' gaps.csv --steps 200
+holds '.[0].coverage.levels | .[1].fields.y.mean_radius > 0 and (.[2].fields | .y.mean_radius == null and
+       .node.in_set > 0.87 and .node.mean_set_size > 1 and .node.mean_set_size < 2.5)' <(qas eval gaps.qfit gaps.csv --json)
+
 # Two atoms are enough for quantiles, and they keep within a box.
 fit mixed 'random { y: Real, rain: Box(0, inf), sign: Labels } { approximator = mlp(16); atoms = moving(2); }' some.csv --steps 200
 exits 0 qas predict mixed.qfit test.csv --coverage 0.9 --quantiles 0.05,0.95 --novelty
