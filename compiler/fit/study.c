@@ -238,7 +238,7 @@ static void shuffle_folds(Race *race, Study *study) {
         if (fold < FOLD_COUNT)
             own->training_count = MIN(own->training_count, MOST_RACED_ROWS);
         study->memories[fold] =
-            ARENA_ARRAY(arena, double, (size_t)study->piece_count * study->lesson.input_width);
+            ARENA_ARRAY(arena, double, (size_t)study->course_count * study->lesson.input_width);
     }
 }
 
@@ -268,6 +268,7 @@ bool study_begin(Race *race, Entrant *entrant) {
     }
     study->best.path = arena_copy(&model->arena, study->best.knobs, sizeof(double));
     study->best.path_count = 1;
+    teaching_plan_courses(race, entrant);
     shuffle_folds(race, study);
     entrant->setup.features =
         arena_copy(&model->arena, entrant->setup.features,
@@ -281,15 +282,16 @@ const void *study_finish(const Race *race, Arena *arena, Entrant *entrant, doubl
     const Study *study = entrant->study;
     Dials dials = study->best;
     dials.path = dials.knobs, dials.path_count = 1, dials.row_limit = INT_MAX;
-    size_t wanted[MOST_TABLES] = {0};
-    study->learner->table_sizes(study->lesson, dials.knobs, wanted);
-    double **by_piece = ARENA_ARRAY(arena, double *, study->piece_count *MOST_TABLES);
-    int taken = 0;
-    for (int i = 0; i < study->piece_count * MOST_TABLES; i++) {
-        if (wanted[i % MOST_TABLES] && (taken == table_count || sizes[taken] != wanted[i % MOST_TABLES]))
-            return NULL;
-        by_piece[i] = wanted[i % MOST_TABLES] ? tables[taken++] : NULL;
+    double **by_course = ARENA_ARRAY(arena, double *, study->course_count *MOST_TABLES);
+    for (int course = 0, taken = 0; course < study->course_count; course++) {
+        size_t wanted[MOST_TABLES] = {0};
+        study->learner->table_sizes(study->courses[course].lesson, dials.knobs, wanted);
+        for (int i = 0; i < MOST_TABLES && wanted[i]; i++) {
+            if (taken == table_count || sizes[taken] != wanted[i])
+                return NULL;
+            by_course[course * MOST_TABLES + i] = tables[taken++];
+        }
     }
-    teaching_run(race, entrant, dials, FOLD_COUNT, NULL, by_piece);
+    teaching_run(race, entrant, dials, FOLD_COUNT, NULL, by_course);
     return teaching_train_head(race, arena, entrant, entrant->standing.fold_count, FOLD_COUNT);
 }

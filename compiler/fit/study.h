@@ -13,10 +13,18 @@ typedef struct Dials {
     int row_limit; /* on the training rows */
 } Dials;
 
+typedef struct Course {
+    Lesson lesson;
+    size_t first_aim;
+    int piece;
+} Course;
+
 struct Study {
     const Learner *learner;
     Lesson lesson;
-    int piece_count;
+    /* Each piece of the source is taught each run of the aims apart. */
+    Course *courses;
+    int course_count, piece_count;
     bool is_free[MOST_KNOBS];
     Dials best;
     double allowance; /* of work, for a run on one fold */
@@ -25,7 +33,8 @@ struct Study {
     double *memories[FOLD_COUNT + 1];
 };
 
-/* teaching.c: each piece of the source is taught apart. `fold` may be FOLD_COUNT. */
+/* teaching.c. `fold` may be FOLD_COUNT. */
+void teaching_plan_courses(const Race *race, Entrant *entrant);
 void teaching_run(const Race *race, const Entrant *entrant, Dials dials, int fold, double *estimates,
                   double *const *tables);
 double teaching_work(const Study *study, Dials dials, int fold);

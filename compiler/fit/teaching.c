@@ -1,6 +1,7 @@
 /* Running a learner on a fold, and passing its estimates to the head. */
 #include "fit/study.h"
 
+#include <cblas.h>
 #include <math.h>
 #include <string.h>
 
@@ -15,17 +16,46 @@ static Task task_for(const Study *study, const Dials *dials, int fold) {
     return task;
 }
 
-double teaching_work(const Study *study, Dials dials, int fold) {
-    Task task = task_for(study, &dials, fold);
-    return study->learner->work(&task);
+void teaching_plan_courses(const Race *race, Entrant *entrant) {
+    Arena *arena = &race->model->arena;
+    Study *study = entrant->study;
+    const Trace *trace = entrant->candidate->trace;
+    int subject_count = trace->lesson.subjects.count, rows = race->dataset->rows.count, first = 0;
+    study->course_count = study->piece_count * subject_count;
+    study->courses = ARENA_ARRAY(arena, Course, study->course_count);
+    for (int subject = 0; subject < subject_count; first += trace->lesson.subjects.items[subject++]) {
+        Lesson lesson = study->lesson;
+        int width = trace->lesson.subjects.items[subject];
+        if (subject_count > 1) {
+            double *aims = ARENA_ARRAY(arena, double, (size_t)rows *(size_t)width);
+            cblas_domatcopy(CblasRowMajor, CblasNoTrans, rows, width, 1, lesson.aims + first,
+                            (int)lesson.aim_width, aims, width);
+            lesson.aims = aims, lesson.aim_width = (size_t)width;
+        }
+        for (int piece = 0; piece < study->piece_count; piece++)
+            study->courses[piece * subject_count + subject] = (Course){lesson, (size_t)first, piece};
+    }
 }
 
-/* `places`, if not NULL, gets where each was among the rows. */
-static int *rows_of_piece(Arena *arena, const Entrant *entrant, int piece, const int *rows, int *count,
-                          int *places) {
+/* The pieces share the rows out, so one stands for them all. */
+double teaching_work(const Study *study, Dials dials, int fold) {
+    Task task = task_for(study, &dials, fold);
+    double work = 0;
+    for (int course = 0; course < study->course_count / study->piece_count; course++) {
+        task.lesson = study->courses[course].lesson;
+        work += study->learner->work(&task);
+    }
+    return work;
+}
+
+/* Those that lie in the course's piece and are not blank. `places`, if not NULL, gets where each was among
+ * the rows. */
+static int *rows_of_course(Arena *arena, const Entrant *entrant, Course course, const int *rows, int *count,
+                           int *places) {
     int *kept = ARENA_ARRAY(arena, int, *count), found = 0;
     for (int i = 0; i < *count; i++) {
-        if (entrant->setup.pieces[rows[i]] != piece)
+        if (entrant->setup.pieces[rows[i]] != course.piece ||
+            isnan(course.lesson.aims[(size_t)rows[i] * course.lesson.aim_width]))
             continue;
         if (places)
             places[found] = i;
@@ -35,29 +65,32 @@ static int *rows_of_piece(Arena *arena, const Entrant *entrant, int piece, const
     return kept;
 }
 
-/* A piece with no training rows is given the first of any piece. */
+/* A course with no training rows keeps estimates and tables of zeros, which stand for the middle of the
+ * labels. */
 void teaching_run(const Race *race, const Entrant *entrant, Dials dials, int fold, double *estimates,
                   double *const *tables) {
     const Study *study = entrant->study;
-    size_t width = study->lesson.aim_width, held_out = (size_t)study->folds[fold].held_out_count;
-    for (int piece = 0; piece < study->piece_count; piece++) {
+    size_t held_out = (size_t)study->folds[fold].held_out_count;
+    for (int number = 0; number < study->course_count; number++) {
         Arena arena = {0};
+        Course course = study->courses[number];
         Task task = task_for(study, &dials, fold);
         int *places = ARENA_ARRAY(&arena, int, held_out);
+        task.lesson = course.lesson;
         task.fold.training =
-            rows_of_piece(&arena, entrant, piece, task.fold.training, &task.fold.training_count, NULL);
+            rows_of_course(&arena, entrant, course, task.fold.training, &task.fold.training_count, NULL);
         task.fold.held_out =
-            rows_of_piece(&arena, entrant, piece, task.fold.held_out, &task.fold.held_out_count, places);
-        if (!task.fold.training_count)
-            task.fold.training[task.fold.training_count++] = study->folds[fold].training[0];
-        size_t own = (size_t)task.fold.held_out_count;
-        task.random = random_keyed(random_keyed(race->random, (uint64_t)fold), (uint64_t)piece);
+            rows_of_course(&arena, entrant, course, task.fold.held_out, &task.fold.held_out_count, places);
+        size_t own = (size_t)task.fold.held_out_count, width = course.lesson.aim_width;
+        task.random = random_keyed(random_keyed(race->random, (uint64_t)fold), (uint64_t)number);
         task.estimates = ARENA_ARRAY(&arena, double, (size_t)dials.path_count *own *width);
-        task.memory += (size_t)piece * study->lesson.input_width;
-        task.tables = tables ? tables + (size_t)piece * MOST_TABLES : NULL;
-        study->learner->teach(&task);
+        task.memory += (size_t)number * study->lesson.input_width;
+        task.tables = tables ? tables + (size_t)number * MOST_TABLES : NULL;
+        if (task.fold.training_count)
+            study->learner->teach(&task);
         for (size_t i = 0; i < (size_t)dials.path_count * own; i++)
-            memcpy(estimates + (i / own * held_out + (size_t)places[i % own]) * width,
+            memcpy(estimates + (i / own * held_out + (size_t)places[i % own]) * study->lesson.aim_width +
+                       course.first_aim,
                    task.estimates + i * width, sizeof(double) * width);
         arena_free(&arena);
     }
@@ -89,10 +122,9 @@ double teaching_loss(const Race *race, const Entrant *entrant, int fold, const d
     double total = 0;
     for (size_t i = 0; i < (size_t)rows->held_out_count; i++) {
         double loss = measured.losses[i];
+        const double *aims = lesson.aims + (size_t)rows->held_out[i] * lesson.aim_width;
         for (size_t j = 0; j < lesson.aim_width && entrant->candidate->trained_size; j++)
-            loss += pow(estimates[i * lesson.aim_width + j] -
-                            lesson.aims[(size_t)rows->held_out[i] * lesson.aim_width + j],
-                        2);
+            loss += isnan(aims[j]) ? 0 : pow(estimates[i * lesson.aim_width + j] - aims[j], 2);
         total += isfinite(loss) ? fmin(loss, STRAY_LOSS * (double)lesson.aim_width) : INFINITY;
     }
     arena_free(&arena);

@@ -75,6 +75,14 @@ static void read_lesson(Evaluator *ev, Trace *trace, Value lesson, Span span) {
     trace->lesson.inputs = optional_node(ev, lesson, "inputs", span);
     trace->lesson.aims = optional_node(ev, lesson, "aims", span);
     trace->lesson.piece = optional_node(ev, lesson, "piece", span);
+    Values subjects = value_to_items(ev, member_get(ev, lesson, "subjects", span), "the subjects", span);
+    int64_t width = 0;
+    for (int i = 0; i < subjects.count; i++)
+        width += VECTOR_PUSH(ev->arena, &trace->lesson.subjects,
+                             value_to_int(ev, subjects.items[i], 1, "a subject's width", span));
+    if (!trace->lesson.inputs || !trace->lesson.piece || !trace->lesson.aims ||
+        width != type_elements(trace->lesson.aims->type))
+        FAIL(ev, span, "a learner needs features, and something to be taught");
     trace->lesson.piece_count =
         value_to_int(ev, member_get(ev, lesson, "piece_count", span), 1, "the count of pieces", span);
 }

@@ -26,6 +26,7 @@ typedef struct Trace {
         Value knobs;
         Node *inputs, *aims, *piece;
         int piece_count;
+        VECTOR(int) subjects; /* the widths of the runs of aims that are taught apart; a blank one is NaN */
     } lesson;
     Node *errors;         /* the distance from the label, then each field's, then the scores */
     Node *trivial_errors; /* the distances alone, for a constant prediction */

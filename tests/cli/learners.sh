@@ -52,6 +52,13 @@ qas predict model.qfit test.csv --atoms |
 fit '{ turn: Circle(period = 360) }' 'approximator = kernel(relevance = false); target_partition = arcs(4); source_partition = { a: cells(2) };'
 holds '.[0].mean < 8 and .[1].settings.target_partition == "arcs(4)" and .[1].settings.source_partition == "{ a: cells(2) }"' errors.json shown.json
 
+# Each field is taught from the rows that have it. Here half lack `y`, and half lack `side`.
+awk -F, -v OFS=, 'NR > 1 { $(4 + NR % 2) = "" } 1' train.csv >gaps.csv
+echo 'model tested : { a: Real, b: Real } -> { y: Optional(Real), side: Optional(Labels) } { approximator = kernel(relevance = false); }' >model.qas
+qas fit model.qas gaps.csv -o model.qfit >/dev/null
+qas eval model.qfit test.csv --json >errors.json
+holds '.[0].fields | .y.mean < 0.02 and .side.mean < 0.07' errors.json
+
 # Trees suit steps, unless the model must be smooth.
 fit '{ stairs: Real }' ''
 holds '.[0].mean < 0.04 and (.[1].settings.approximator | test("forest|boosting"))' errors.json shown.json

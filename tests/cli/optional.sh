@@ -43,5 +43,5 @@ refused() {
 }
 refused '{ v: Euclidean(2) } -> Real { approximator = linear; }' 'Optional(...)'
 refused 'Scaled(Optional(Real), 2) -> Real;' outermost
-refused 'Real -> { y: Real, far: Optional(Real) } { approximator = kernel; }' "whole rows"
+refused 'Real -> random { y: Real, far: Optional(Real) } { approximator = kernel; }' "whole rows"
 refused '{ stamp: Optional(Real) } -> Real { approximator = linear; }' "blank in every row" <(sed '/,17000/d' rows.csv)
