@@ -117,9 +117,9 @@ declaration:
         $$ = DECLARATION(DECLARATION_OBJECT, $2, @2,
                          .object = {$3, parent, $6, binder_new(parser->arena, "self", @2)}); }
     | MODEL NAME ':' expr ARROW randomness expr ';'
-      { $$ = DECLARATION(DECLARATION_MODEL, $2, @2, .model = {$4, $7, $6, {0}}); }
+      { $$ = DECLARATION(DECLARATION_MODEL, $2, @2, .model = {$4, $7, $6, {0}, @8}); }
     | MODEL NAME ':' expr ARROW randomness expr '{' settings '}'
-      { $$ = DECLARATION(DECLARATION_MODEL, $2, @2, .model = {$4, $7, $6, $9}); }
+      { $$ = DECLARATION(DECLARATION_MODEL, $2, @2, .model = {$4, $7, $6, $9, @8}); }
     ;
 
 randomness: %empty { $$ = (Span){0}; } | RANDOM { $$ = @1; } ;

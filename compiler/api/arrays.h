@@ -5,8 +5,8 @@
 #include "api/qas.h"
 #include "data/array.h"
 
-/* The elements are not copied. */
-Arrays arrays_from_caller(Arena *arena, QasArrays given);
+/* The elements are not copied. Groups and times get the name `split_column`. */
+Arrays arrays_from_caller(Arena *arena, QasArrays given, const char *split_column);
 QasArrays arrays_for_caller(Arena *arena, Arrays arrays);
 
 #endif

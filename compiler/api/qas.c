@@ -1,6 +1,7 @@
 #include "api/qas.h"
 
 #include "api/arrays.h"
+#include "api/handle.h"
 #include "data/array_file.h"
 #include "data/output.h"
 #include "fit/check.h"
@@ -9,17 +10,12 @@
 #include "lower/definitions.h"
 #include "model/build.h"
 #include "model/calculate.h"
+#include "model/kept.h"
 #include "model/predict.h"
 #include "model/regrid.h"
 #include "report/report.h"
 
 #include <stdlib.h>
-
-struct Qas {
-    Diagnostics diagnostics;
-    Model model;
-    Arena results;
-};
 
 const char *qas_version(void) {
     return QAS_VERSION;
@@ -87,6 +83,11 @@ bool qas_open(Qas *qas, const char *path, const char *model) {
            model_check(&qas->model);
 }
 
+bool qas_open_text(Qas *qas, const char *name, const char *text, const char *model) {
+    return program_load_text(&qas->model.program, name, text) && model_select(&qas->model, model) &&
+           model_check(&qas->model);
+}
+
 bool qas_load(Qas *qas, const char *path) {
     return model_load(&qas->model, path);
 }
@@ -95,11 +96,13 @@ static Strings strings_of(QasNames names) {
     return (Strings){(const char **)names.items, names.count, 0};
 }
 
-static RowOptions row_options(Qas *qas, QasTable table) {
-    return (RowOptions){.path = table.path ? table.path : "the arrays",
-                        .arrays = arrays_from_caller(&qas->model.arena, table.arrays),
-                        .names = strings_of(table.columns),
-                        .skips_bad_rows = table.skips_bad_rows};
+static bool take_table(Qas *qas, QasTable table, RowOptions *input) {
+    *input = (RowOptions){.path = table.path ? table.path : "the arrays",
+                          .arrays = arrays_from_caller(&qas->model.arena, table.arrays,
+                                                       qas->model.trace->signature.split.column),
+                          .names = strings_of(table.columns),
+                          .skips_bad_rows = table.skips_bad_rows};
+    return paths_from_caller(&qas->model, table.arrays, input);
 }
 
 bool qas_can_write(Qas *qas, const char *path) {
@@ -107,9 +110,11 @@ bool qas_can_write(Qas *qas, const char *path) {
 }
 
 bool qas_fit(Qas *qas, QasTable training, QasFitOptions options) {
-    return model_fit(&qas->model,
-                     &(FitOptions){row_options(qas, training), options.seed, options.steps, options.seconds,
-                                   options.threads, options.progress, options.context});
+    RowOptions input;
+    if (!split_from_caller(qas, training.arrays) || !take_table(qas, training, &input))
+        return false;
+    return model_fit(&qas->model, &(FitOptions){input, options.seed, options.steps, options.seconds,
+                                                options.threads, options.progress, options.context});
 }
 
 static bool commit_if(bool is_written, Output *output) {
@@ -146,17 +151,19 @@ bool qas_parse_share(const char *text, double *share) {
     return share_parse(text, share);
 }
 
-static PredictOptions predict_options(Qas *qas, QasTable inputs, QasPredictOptions options) {
-    PredictOptions all = {
-        row_options(qas, inputs),
-        options.prefix ? options.prefix : "",
-        options.adds_probabilities,
-        options.gives_atoms,
-        options.sample_count,
-        options.seed,
-        {options.coverage, options.quantiles, options.quantile_count, options.adds_novelty}};
-    all.input.extra = strings_of(options.kept);
-    return all;
+static bool take_options(Qas *qas, QasTable inputs, QasPredictOptions options, PredictOptions *all) {
+    *all =
+        (PredictOptions){{0},
+                         options.prefix ? options.prefix : "",
+                         options.adds_probabilities,
+                         options.gives_atoms,
+                         options.sample_count,
+                         options.seed,
+                         {options.coverage, options.quantiles, options.quantile_count, options.adds_novelty},
+                         options.gives_rows && !options.kept.count};
+    bool is_taken = take_table(qas, inputs, &all->input);
+    all->input.extra = strings_of(options.kept);
+    return is_taken;
 }
 
 static bool write_predictions(Qas *qas, const PredictOptions *options, const char *path, FILE *stream) {
@@ -172,17 +179,25 @@ static bool write_predictions(Qas *qas, const PredictOptions *options, const cha
 
 bool qas_predict(Qas *qas, QasTable inputs, QasPredictOptions options) {
     Output output = {0};
-    PredictOptions all = predict_options(qas, inputs, options);
-    return commit_if(output_open(&output, options.output, &qas->diagnostics) &&
-                         write_predictions(qas, &all, options.output, output.stream),
-                     &output);
+    PredictOptions all;
+    Loan loan = loan_begin(&qas->model);
+    options.gives_rows = false;
+    bool is_done = commit_if(take_options(qas, inputs, options, &all) &&
+                                 output_open(&output, options.output, &qas->diagnostics) &&
+                                 write_predictions(qas, &all, options.output, output.stream),
+                             &output);
+    loan_end(&qas->model, loan);
+    return is_done;
 }
 
 bool qas_predict_arrays(Qas *qas, QasTable inputs, QasPredictOptions options, QasArrays *results) {
-    PredictOptions all = predict_options(qas, inputs, options);
+    PredictOptions all;
     Arena arena = {0};
     Arrays arrays = {0};
-    bool is_done = model_predict_arrays(&qas->model, &all, &arena, &arrays);
+    Loan loan = loan_begin(&qas->model);
+    bool is_done =
+        take_options(qas, inputs, options, &all) && model_predict_arrays(&qas->model, &all, &arena, &arrays);
+    loan_end(&qas->model, loan);
     *results = arrays_for_caller(&arena, arrays);
     arena_free(&qas->results); /* only now, since the last results may have been the inputs */
     qas->results = arena;
@@ -190,7 +205,8 @@ bool qas_predict_arrays(Qas *qas, QasTable inputs, QasPredictOptions options, Qa
 }
 
 bool qas_evaluate(Qas *qas, QasTable test, bool as_json, FILE *stream) {
-    return report_evaluation(&qas->model, row_options(qas, test), as_json, stream);
+    RowOptions input;
+    return take_table(qas, test, &input) && report_evaluation(&qas->model, input, as_json, stream);
 }
 
 static BuildOptions library_options(QasBuildOptions options) {

@@ -2,7 +2,8 @@
  *
  * A Qas holds one model. Start it with `qas_open` and perhaps `qas_fit`, or with `qas_load`. A function that
  * returns false has recorded why; `qas_report` prints that, along with any warnings. After a failure, only
- * `qas_report` and `qas_free` may follow.
+ * `qas_report` and `qas_free` may follow; but a model that failed to predict is as good as before, once that
+ * is reported. Predicting compiles only the first time, and holds on to no memory after that.
  *
  * There is no global state: different threads may use different handles. A path of "-" is standard input or
  * output. A file is written whole or not at all. */
@@ -40,6 +41,8 @@ bool qas_calculate(Qas *qas, const char *path, const char *expression, FILE *str
 
 /* Checks a model of a source file, and takes it. `model` may be NULL if there is only one. */
 bool qas_open(Qas *qas, const char *path, const char *model);
+/* The same for UTF-8 text in memory. `name` is for messages, and the files that it names are beside that. */
+bool qas_open_text(Qas *qas, const char *name, const char *text, const char *model);
 /* Takes the model of a fitted file. */
 bool qas_load(Qas *qas, const char *path);
 
@@ -51,12 +54,13 @@ typedef struct QasNames {
 /* Whether the text has the form FIELD=128 or FIELD=32x32. */
 bool qas_is_grid(const char *text);
 
-typedef enum QasRole { QAS_BY_NAME, QAS_SOURCE, QAS_TARGET } QasRole;
+typedef enum QasRole { QAS_BY_NAME, QAS_SOURCE, QAS_TARGET, QAS_GROUPS, QAS_TIMES } QasRole;
 
 /* An array in memory, as NumPy's `__array_interface__` describes one. Axis 0 is the rows.
  *
  * By default it is found by its name, as in an .npz; so a frame is an array for each column. With a `role`,
  * the name is that of a field of that side, whatever its `from`; or NULL, for all the side's fields in order.
+ * Groups or times make a fit hold out rows by them, as `split` does.
  */
 typedef struct QasArray {
     const char *name;
@@ -66,12 +70,37 @@ typedef struct QasArray {
     const ptrdiff_t *strides; /* in bytes; or NULL, for by rows without gaps */
     const void *data;
     QasRole role;
+    /* Unless it is NULL, the array is the paths of a source's field, end to end: a row for each point, with
+     * its time first. Every other array then has a row for each path. */
+    const size_t *lengths;
+    size_t path_count;
 } QasArray;
 
 typedef struct QasArrays {
     const QasArray *items;
     int count;
 } QasArrays;
+
+typedef struct QasField {
+    const char *name, *space;
+    int offset, width; /* in a row */
+    int rank;          /* of a point in an array; 0 for one value */
+    const int *shape;
+    bool is_path;
+    const bool *is_label;  /* for each position */
+    QasNames labels;       /* by index; stand-ins, if a fit has yet to find them */
+    QasArray typed_labels; /* the same in the type that an .npz would have */
+} QasField;
+
+typedef struct QasFields {
+    const QasField *items;
+    int count;
+} QasFields;
+
+/* Of QAS_SOURCE or QAS_TARGET. These two last until `qas_fit` or `qas_free`. */
+QasFields qas_side_fields(Qas *qas, QasRole role);
+/* The text of the file that declares the model. */
+const char *qas_source(Qas *qas);
 
 typedef struct QasTable {
     const char *path;    /* a text table, an .npy or an .npz */
@@ -121,6 +150,9 @@ typedef struct QasPredictOptions {
     const double *quantiles; /* each adds `FIELD_qLEVEL`, for the real fields of a `random` model */
     int quantile_count;
     bool adds_novelty;
+    /* For `qas_predict_arrays`, with nothing kept: the points are one array `target`, laid out as a library
+     * gives them, with a label as its index. The probabilities are one array, and no atom is left out. */
+    bool gives_rows;
 } QasPredictOptions;
 
 /* Whether the text is a share that a double stands for exactly; if so it is in `share`. */
@@ -131,6 +163,18 @@ bool qas_predict(Qas *qas, QasTable inputs, QasPredictOptions options);
  * next such call, or `qas_free`. */
 bool qas_predict_arrays(Qas *qas, QasTable inputs, QasPredictOptions options, QasArrays *results);
 bool qas_evaluate(Qas *qas, QasTable test, bool as_json, FILE *stream);
+
+/* A library's `_predict_batch`, in this process. It lasts until `qas_free`. Any number of threads may run it,
+ * whatever else the handle is doing, each with its own `work`. */
+typedef struct QasKernel QasKernel;
+
+/* `kernel` is NULL if the source has labels, dates or paths, which only a table gives. */
+bool qas_kernel(Qas *qas, const QasKernel **kernel);
+size_t qas_kernel_work_bytes(const QasKernel *kernel);
+/* Whether doubles of that shape, by rows without gaps, are rows of the whole source. */
+bool qas_kernel_takes(const QasKernel *kernel, int rank, const size_t *shape);
+/* False if a row failed. Nothing is recorded: `qas_predict_arrays` says why. */
+bool qas_kernel_run(const QasKernel *kernel, size_t rows, const double *x, double *y, void *work);
 
 typedef struct QasBuildOptions {
     const char *folder;

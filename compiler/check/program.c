@@ -132,6 +132,11 @@ bool program_load(Program *program, const char *path) {
 }
 
 bool program_load_text(Program *program, const char *name, const char *text) {
+    if (strlen(text) > MAX_SOURCE_BYTES) {
+        diagnostic_error(program->diagnostics, (Span){0}, "a source may have at most %d bytes",
+                         MAX_SOURCE_BYTES);
+        return false;
+    }
     Loader loader = load_library(program);
     Source source = {arena_string(program->arena, name), arena_string(program->arena, text),
                      (int)strlen(text), false};

@@ -1,6 +1,7 @@
 #include "model/bounds.h"
 
 #include "data/number.h"
+#include "model/kept.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -130,7 +131,7 @@ static bool options_are_sound(const Bounds *bounds, BoundsOptions options) {
 Bounds *bounds_new(Model *model, BoundsOptions options, bool as_arrays) {
     Bounds *bounds = ARENA_NEW(&model->arena, Bounds);
     *bounds = (Bounds){.model = model, .as_arrays = as_arrays};
-    if (!evidence_open(model, &bounds->evidence) || !options_are_sound(bounds, options))
+    if (!kept_evidence(model, &bounds->evidence) || !options_are_sound(bounds, options))
         return NULL;
     if (options.coverage != 0) {
         add_radii(bounds, options.coverage);

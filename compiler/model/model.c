@@ -1,6 +1,6 @@
 #include "model/model.h"
 
-#include "codegen/codegen.h"
+#include "model/kept.h"
 
 void model_init(Model *model, Diagnostics *diagnostics) {
     *model =
@@ -8,6 +8,7 @@ void model_init(Model *model, Diagnostics *diagnostics) {
 }
 
 void model_free(Model *model) {
+    kept_free(model);
     json_decref(model->fitting);
     arena_free(&model->arena);
 }

@@ -21,6 +21,8 @@ enum {
 };
 extern const char *const calibration_keys[CALIBRATION_TABLE_COUNT];
 
+typedef struct Kept Kept;
+
 typedef struct Model {
     Arena arena;
     Diagnostics *diagnostics;
@@ -37,6 +39,8 @@ typedef struct Model {
     const double *example_inputs, *example_outputs;
     Pool example_pool;
     const Trace *unmoved; /* once grids are moved, the trace that the examples belong to */
+    Kept *kept;           /* see kept.h */
+    int kept_miss_count;
 } Model;
 
 /* `model` must stay where it is, and be freed whatever happens. */

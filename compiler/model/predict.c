@@ -2,7 +2,7 @@
 
 #include "data/table_writer.h"
 #include "measure.h"
-#include "model/compiled.h"
+#include "model/kept.h"
 #include "support/random.h"
 
 #include <string.h>
@@ -54,6 +54,8 @@ static Strings own_columns(const Predictor *predictor) {
 static Strings column_names(const Predictor *predictor) {
     Model *model = predictor->model;
     Strings kept = predictor->options->input.extra, own = own_columns(predictor);
+    if (predictor->options->gives_rows)
+        return own;
     int unprefixed = predictor->gives_measure + predictor->options->gives_atoms;
     StringSet names = {0};
     for (int i = 0; i < kept.count + own.count; i++) {
@@ -88,7 +90,7 @@ static void write_point(Predictor *predictor, const double *values) {
     const Side *target = model_side(predictor->model, SIDE_TARGET);
     for (int f = 0; f < target->count; f++) {
         const Field *field = &target->fields[f];
-        Strings labels = field->labels.names.strings;
+        Strings labels = predictor->options->gives_rows ? (Strings){0} : field->labels.names.strings;
         for (int i = field->offset; i < field->offset + field->columns.width; i++) {
             if (field->is_name[i - field->offset] && values[i] >= 0 && values[i] < labels.count)
                 table_write_text(&predictor->writer, labels.items[(int)values[i]]);
@@ -128,7 +130,7 @@ static void write_measure(Predictor *predictor, int row) {
         size_t atom = options->gives_atoms
                           ? (size_t)i
                           : measure_pick(weights, (size_t)atoms.sizes[0], random_uniform(&random));
-        if (!(weights[atom] > 0))
+        if (!(weights[atom] > 0) && !options->gives_rows)
             continue;
         write_kept(predictor, row);
         table_write_count(&predictor->writer, number);
@@ -203,10 +205,9 @@ static bool choose_bounds(Predictor *predictor, bool as_arrays) {
 }
 
 /* A field becomes the array that it would be read from, if it is all numbers and that name is free. */
-static ArrayWriter *start_arrays(const Predictor *predictor, Strings names) {
+static void join_fields(const Predictor *predictor, ArrayWriter *writer, Strings names) {
     const PredictOptions *options = predictor->options;
     const Side *target = model_side(predictor->model, SIDE_TARGET);
-    ArrayWriter *writer = array_writer_new(names);
     Strings taken = {names.items, names.count, names.count};
     for (const Field *field = target->fields; field < target->fields + target->count; field++) {
         int first =
@@ -224,6 +225,24 @@ static ArrayWriter *start_arrays(const Predictor *predictor, Strings names) {
             VECTOR_PUSH(&predictor->model->arena, &taken, name);
         }
     }
+}
+
+static void join_rows(const Predictor *predictor, ArrayWriter *writer) {
+    const int *width = &model_side(predictor->model, SIDE_TARGET)->width;
+    int first = predictor->gives_measure + predictor->options->gives_atoms;
+    array_writer_join(writer, first, "target", width, 1);
+    if (predictor->options->adds_probabilities && !predictor->gives_measure)
+        array_writer_join(writer, first + *width, "probabilities",
+                          predictor->model->trace->shares->type.sizes, 1);
+}
+
+static ArrayWriter *start_arrays(const Predictor *predictor, Strings names) {
+    const PredictOptions *options = predictor->options;
+    ArrayWriter *writer = array_writer_new(names);
+    if (options->gives_rows)
+        join_rows(predictor, writer);
+    else
+        join_fields(predictor, writer, names);
     if (predictor->bounds)
         bounds_join_arrays(predictor->bounds, writer, names.count - bounds_columns(predictor->bounds).count,
                            options->prefix);
@@ -240,13 +259,10 @@ static bool predict(Model *model, const PredictOptions *options, FILE *stream, A
     if (!names.count)
         return false;
     predictor.writer.arrays = arrays ? start_arrays(&predictor, names) : NULL;
-    Compiled compiled = {0};
-    bool is_done = rows_open(&predictor.reader, model, options->input) &&
-                   model_compile(model, &compiled, "predict", NODES(INPUT_NODES(model->trace)),
-                                 predictor.outputs, batch_schedule(cpu_detect())) &&
-                   predict_rows(&predictor, &compiled, names);
+    const Compiled *compiled =
+        rows_open(&predictor.reader, model, options->input) ? kept_function(model, predictor.outputs) : NULL;
+    bool is_done = compiled && predict_rows(&predictor, compiled, names);
     rows_close(&predictor.reader);
-    compiled_free(&compiled);
     if (is_done && arrays)
         *arrays = array_writer_finish(predictor.writer.arrays, arena);
     array_writer_free(predictor.writer.arrays);

@@ -14,6 +14,7 @@ typedef struct PredictOptions {
     int sample_count;
     uint64_t seed;
     BoundsOptions bounds; /* beside a point */
+    bool gives_rows;      /* see qas.h */
 } PredictOptions;
 
 /* Among points, a skipped row keeps its place, with empty cells. Among atoms and samples it keeps its number.

@@ -88,7 +88,9 @@ bool rows_open(RowReader *reader, Model *model, RowOptions options) {
     reader->block.extra = ARENA_ARRAY(arena, const char *, BLOCK_ROWS *options.extra.count);
     reader->repairs = options.reads_target ? repairs_new(model) : NULL;
     reader->has_failed = false;
-    reader->has_failed = model_side(model, SIDE_SOURCE)->id_column && !paths_read(reader);
+    reader->pool = options.pool;
+    reader->has_failed =
+        model_side(model, SIDE_SOURCE)->id_column && !options.pool.values && !paths_read(reader);
     return !reader->has_failed;
 }
 
@@ -296,7 +298,7 @@ void rows_close(RowReader *reader) {
         diagnostic_remark(diagnostics, SEVERITY_NOTE, "skipped %ld of the %ld %s of %s", reader->bad_count,
                           reader->row_count, reader->paths ? "paths" : "rows", reader->file)
             ->detail = list_unexplained(reader, &diagnostics->arena);
-    else if (reader->bad_count && !reader->options.skips_bad_rows)
+    else if (reader->bad_count && !reader->options.skips_bad_rows && !reader->options.arrays.count)
         diagnostic_remark(diagnostics, SEVERITY_NOTE, "--skip-bad-rows leaves such rows out");
     if (reader->unlabelled_count && !reader->has_failed)
         diagnostic_remark(

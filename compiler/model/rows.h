@@ -14,6 +14,7 @@ typedef struct RowOptions {
     bool skips_bad_rows;
     bool reads_target;
     Strings extra; /* columns to hand over as text */
+    Pool pool;     /* if it has values, each row is a whole input, with handles into it for its paths */
 } RowOptions;
 
 typedef struct RowBlock {

@@ -197,6 +197,7 @@ struct Declaration {
             Expr *source, *target;
             Span random; /* nowhere unless the arrow is `-> random` */
             Items settings;
+            Span opening; /* the `{` before the settings, or else the `;` */
         } model;
     };
 };

@@ -62,13 +62,13 @@ static void a_model_takes_and_gives_arrays(void **state) {
     }
     const size_t rows[] = {ROWS, 3}, pairs[] = {ROWS, 2}, matrices[] = {ROWS, 2, 2};
     const ptrdiff_t down[] = {sizeof x[0], sizeof(double)}, up[] = {-(ptrdiff_t)sizeof x[0]};
-    const QasArray sides[] = {{NULL, "<f8", 2, rows, NULL, x, QAS_SOURCE},
-                              {NULL, "<f8", 3, matrices, NULL, y, QAS_TARGET}};
-    const QasArray fields[] = {{"b", "<f8", 1, rows, down, &x[0][2], QAS_SOURCE},
-                               {"a", "<f8", 2, pairs, down, x, QAS_SOURCE}};
-    const QasArray reversed[] = {{"q", "<f8", 1, rows, up, &x[ROWS - 1][1], QAS_BY_NAME},
-                                 {"p", "<f8", 1, rows, up, &x[ROWS - 1][0], QAS_BY_NAME},
-                                 {"b", "<f8", 1, rows, up, &x[ROWS - 1][2], QAS_BY_NAME}};
+    const QasArray sides[] = {{NULL, "<f8", 2, rows, NULL, x, .role = QAS_SOURCE},
+                              {NULL, "<f8", 3, matrices, NULL, y, .role = QAS_TARGET}};
+    const QasArray fields[] = {{"b", "<f8", 1, rows, down, &x[0][2], .role = QAS_SOURCE},
+                               {"a", "<f8", 2, pairs, down, x, .role = QAS_SOURCE}};
+    const QasArray reversed[] = {{"q", "<f8", 1, rows, up, &x[ROWS - 1][1], .role = QAS_BY_NAME},
+                                 {"p", "<f8", 1, rows, up, &x[ROWS - 1][0], .role = QAS_BY_NAME},
+                                 {"b", "<f8", 1, rows, up, &x[ROWS - 1][2], .role = QAS_BY_NAME}};
     Qas *qas = qas_new();
     assert_true(qas_open(qas, scratch_write(*state, "m.qas", source, strlen(source)), NULL));
     assert_true(qas_fit(qas, table_of(sides, 2), (QasFitOptions){.steps = 300, .threads = 1}));
