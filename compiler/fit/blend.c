@@ -187,8 +187,10 @@ static Mixture mixture_search(const Blend *blend) {
 }
 
 static Verdict verdict_of(Race *race, Entrants members) {
+    Entrant *first = members.items[0];
     if (members.count == 1)
-        return (Verdict){members, members.items[0]->standing, members.items[0]->candidate->trace};
+        return (Verdict){members, first->standing,
+                         standing_errors(race, &first->standing, first->candidate, &first->setup)};
     Blend blend;
     if (!blend_begin(&blend, race, members))
         return (Verdict){0};
@@ -196,7 +198,8 @@ static Verdict verdict_of(Race *race, Entrants members) {
     for (int m = 0; m < members.count; m++)
         shares[m] = members.items[m]->ingredient.share;
     blend_measure(&blend, shares, race->dataset->rows.count);
-    return (Verdict){members, blend.standing, blend.judge->trace};
+    return (Verdict){members, blend.standing,
+                     standing_errors(race, &blend.standing, blend.judge, &blend.setup)};
 }
 
 Verdict blend_choose(Race *race, Entrants contenders, bool keeps_shares) {

@@ -111,12 +111,12 @@ static size_t list_count(TrustSizes sizes) {
 }
 
 /* Every score travels with the model, so a wide target keeps fewer rows. */
-static Trials trials_of_folds(Calibrator *calibrator, const Standing *standing) {
+static Trials trials_of_folds(Calibrator *calibrator, const Verdict *verdict) {
     enum { FEWEST_ROWS = 500, MOST_ROWS = 5000, USUAL_SCORES = 1 << 17 };
     const Race *race = calibrator->race;
     const Trace *trace = calibrator->model->trace;
     Arena *arena = &calibrator->scratch;
-    size_t all = (size_t)race->starts[standing->fold_count],
+    size_t all = (size_t)race->starts[verdict->standing.fold_count],
            affordable = MAX(FEWEST_ROWS, USUAL_SCORES / list_count(calibrator->evidence.trust.sizes)),
            count = MIN(all, MIN(affordable, MOST_ROWS));
     int *places = ARENA_ARRAY(arena, int, count), *rows = ARENA_ARRAY(arena, int, count);
@@ -125,13 +125,14 @@ static Trials trials_of_folds(Calibrator *calibrator, const Standing *standing) 
         rows[i] = race->judged[places[i]];
     }
     double *const *values = race->dataset->values;
-    return (Trials){
-        count,
-        evidence_of(calibrator, gathered(arena, values[SIDE_SOURCE], width_of(trace->x), rows, count),
-                    gathered(arena, standing->measured.opinions, width_of(trace->opinion), places, count),
-                    count),
-        gathered(arena, standing->measured.errors, width_of(trace->errors), places, count),
-        gathered(arena, values[SIDE_TARGET], width_of(trace->y), rows, count)};
+    return (Trials){count,
+                    evidence_of(calibrator,
+                                gathered(arena, values[SIDE_SOURCE], width_of(trace->x), rows, count),
+                                gathered(arena, verdict->standing.measured.opinions, width_of(trace->opinion),
+                                         places, count),
+                                count),
+                    gathered(arena, verdict->held_out.errors, width_of(trace->errors), places, count),
+                    gathered(arena, values[SIDE_TARGET], width_of(trace->y), rows, count)};
 }
 
 /* There are none after an error. */
@@ -280,7 +281,7 @@ static json_t *summarise(Calibrator *calibrator, bool is_set_aside) {
                      json_from_number(rank > scored->count ? INFINITY : errors[rank - 1]));
 }
 
-static bool run_calibration(Calibrator *calibrator, const Standing *standing, const Dataset *aside) {
+static bool run_calibration(Calibrator *calibrator, const Verdict *verdict, const Dataset *aside) {
     Model *model = calibrator->model;
     Evidence *evidence = &calibrator->evidence;
     Node *opinion = NULL;
@@ -290,7 +291,7 @@ static bool run_calibration(Calibrator *calibrator, const Standing *standing, co
         !model_compile(model, &calibrator->reading, "evidence", NODES(opinion), NODES(evidence->reading),
                        SCHEDULE_SCALAR))
         return false;
-    calibrator->held_out = trials_of_folds(calibrator, standing);
+    calibrator->held_out = trials_of_folds(calibrator, verdict);
     calibrator->scored = aside->rows.count ? trials_of_model(calibrator, aside) : calibrator->held_out;
     if (!calibrator->scored.count)
         return false;
@@ -309,7 +310,7 @@ static bool run_calibration(Calibrator *calibrator, const Standing *standing, co
 
 bool calibrate(const Race *race, Verdict verdict, const Dataset *aside) {
     Calibrator calibrator = {.model = race->model, .race = race};
-    bool is_done = run_calibration(&calibrator, &verdict.standing, aside);
+    bool is_done = run_calibration(&calibrator, &verdict, aside);
     compiled_free(&calibrator.features);
     compiled_free(&calibrator.reading);
     arena_free(&calibrator.scratch);

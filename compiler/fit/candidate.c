@@ -60,18 +60,18 @@ static const bool *settle_trained(Arena *arena, Batched batched) {
     return is_trained;
 }
 
-static const IrFunction *without_first_output(Arena *arena, const IrFunction *function) {
+static const IrFunction *two_outputs_from(Arena *arena, const IrFunction *function, int first) {
     Builder builder = builder_begin(arena, function->name);
     Rewriter rewriter = rewriter_new(&builder, function);
     Nodes outputs = rewrite_region(&rewriter, function->body, rewrite_signature(&builder, function));
-    return builder_finish(&builder, (Nodes){outputs.items + 1, outputs.count - 1, 0});
+    return builder_finish(&builder, (Nodes){outputs.items + first, 2, 0});
 }
 
 /* Learners' tables are left out, since what follows the features does not read them. */
 static Batched judge_of(Arena *arena, const Trace *trace, int tensor_count) {
     const IrFunction *judge = trace_extract(
         trace, "loss", NODES(trace->features, trace->label, trace->evaluator->progress), tensor_count,
-        NODES(trace->loss, trace->criterion, trace->errors, trace->trivial_errors, trace->opinion));
+        NODES(trace->loss, trace->criterion, trace->opinion, trace->errors, trace->trivial_errors));
     return judge ? pass_batch(arena, judge, PACKING_NONE) : (Batched){0};
 }
 
@@ -79,7 +79,8 @@ static Candidate *candidate_from(Arena *arena, const Trace *trace, Batched judge
     Candidate *candidate = ARENA_NEW(arena, Candidate);
     candidate->trace = trace;
     candidate->functions[PART_PREPARE] = judge.prepare;
-    candidate->functions[PART_EVALUATE] = without_first_output(arena, judge.rows);
+    candidate->functions[PART_EVALUATE] = two_outputs_from(arena, judge.rows, 1);
+    candidate->errors = two_outputs_from(arena, judge.rows, 3);
     return candidate;
 }
 
@@ -121,6 +122,7 @@ static KernelSource part_source(Arena *arena, const Candidate *candidate, Part p
     static const Schedule schedules[PART_COUNT] = {
         [PART_SETUP] = SCHEDULE_ROW,      [PART_STARTS] = SCHEDULE_SCALAR, [PART_PREPARE] = SCHEDULE_ROW,
         [PART_GRADIENT] = SCHEDULE_BATCH, [PART_PULLBACK] = SCHEDULE_ROW,  [PART_EVALUATE] = SCHEDULE_ROW,
+        [PART_ERRORS] = SCHEDULE_ROW,
     };
     const IrFunction *function = ir_optimise(arena, candidate->functions[part]);
     /* Setup also runs while later states are still unset, and their failures must not blank its outputs. */
@@ -150,6 +152,11 @@ void candidates_compile(Arena *arena, KernelCache *cache, Candidate *const *cand
 #pragma omp parallel for schedule(dynamic)
     for (int i = 0; i < sources.count; i++)
         *cache->kernels.items[first_new + i] = kernel_compile(sources.items[i]);
+}
+
+void candidate_compile_errors(Arena *arena, KernelCache *cache, Candidate *candidate) {
+    candidate->functions[PART_ERRORS] = candidate->errors;
+    candidates_compile(arena, cache, &candidate, 1);
 }
 
 void kernel_cache_free(KernelCache *cache) {

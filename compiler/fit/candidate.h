@@ -13,7 +13,8 @@ typedef enum Part {
     PART_GRADIENT, /* (features, label, progress | derived) -> loss; totals its gradient in the derived values
                     */
     PART_PULLBACK, /* (| tensors, those totals) -> the gradient in the trained tensors */
-    PART_EVALUATE, /* (features, label, progress | derived) -> criterion, errors, trivial errors, opinion */
+    PART_EVALUATE, /* (features, label, progress | derived) -> criterion, opinion */
+    PART_ERRORS,   /* the same -> errors, trivial errors; left out until `candidate_compile_errors` */
     PART_COUNT,
 } Part;
 
@@ -23,6 +24,7 @@ typedef struct Candidate {
     const Trace *trace;
     const IrFunction *functions[PART_COUNT]; /* NULL if it needs no such part */
     const Kernel *kernels[PART_COUNT];       /* NULL until compiled; candidates share equal ones */
+    const IrFunction *errors;
     Nodes setup_outputs;
     int kept_count;         /* of those; the rest are for the fitters */
     const Fitter **fitters; /* by state */
@@ -49,6 +51,7 @@ typedef struct KernelCache {
 
 /* Compiles their parts on all threads. */
 void candidates_compile(Arena *arena, KernelCache *cache, Candidate *const *candidates, int count);
+void candidate_compile_errors(Arena *arena, KernelCache *cache, Candidate *candidate);
 void kernel_cache_free(KernelCache *cache);
 
 #endif

@@ -76,11 +76,11 @@ static bool enter_race(Fitting *fitting) {
 }
 
 static json_t *summarise_held_out(const Fitting *fitting, bool is_trivial) {
-    const Standing *standing = &fitting->verdict.standing;
+    const Verdict *verdict = &fitting->verdict;
     return errors_summarise(model_side(fitting->model, SIDE_TARGET),
                             is_trivial ? (Strings){0} : fitting->model->trace->score_names,
-                            is_trivial ? standing->measured.trivial_errors : standing->measured.errors,
-                            (size_t)fitting->race.starts[standing->fold_count]);
+                            is_trivial ? verdict->held_out.trivial_errors : verdict->held_out.errors,
+                            (size_t)fitting->race.starts[verdict->standing.fold_count]);
 }
 
 static double mean_error(const Model *model, const char *whose) {

@@ -47,7 +47,7 @@ double choose_precision(Race *race, Verdict verdict) {
     Trace *single = model->trace;
     size_t rows = (size_t)race->starts[verdict.standing.fold_count],
            width = (size_t)type_elements(single->errors->type);
-    double tolerance = double_rounding * mean_of(verdict.standing.measured.trivial_errors, rows,
+    double tolerance = double_rounding * mean_of(verdict.held_out.trivial_errors, rows,
                                                  (size_t)type_elements(single->trivial_errors->type));
     if (!single->is_single)
         return tolerance;
@@ -57,7 +57,7 @@ double choose_precision(Race *race, Verdict verdict) {
         return NAN;
     if (single->signature.precision == PRECISION_AUTO &&
         !(mean_of(moves, count, width) <=
-          material_share * mean_of(verdict.standing.measured.errors, rows, width) + tolerance))
+          material_share * mean_of(verdict.held_out.errors, rows, width) + tolerance))
         return tolerance;
     model->trace = single;
     return tolerance + margin * fmax(0, quantile_of(moves, count, width, 0.99));

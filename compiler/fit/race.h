@@ -14,6 +14,7 @@ enum { FOLD_COUNT = 4, FIRST_FOLDS = 2, MOST_CONTENDERS = 8 };
 typedef struct Standing {
     Measurements measured;
     int fold_count;
+    void *trained[FOLD_COUNT]; /* by each fold */
 } Standing;
 
 typedef struct Study Study;
@@ -61,7 +62,7 @@ typedef struct Race {
 typedef struct Verdict {
     Entrants members;
     Standing standing;
-    const Trace *trace; /* that the standing was measured with */
+    RowErrors held_out; /* in the standing's order */
 } Verdict;
 
 /* The members up to `context` must be set. There are no members after an error. */
@@ -77,6 +78,9 @@ void race_count_trial(Race *race);
 Standing standing_new(Arena *arena, const Race *race, const Trace *trace);
 void standing_measure(const Race *race, const Standing *standing, int fold, const Candidate *candidate,
                       const Setup *setup, const void *trained);
+/* Only now are true distances taken: one can cost a search, and the race compares by the criterion alone. The
+ * candidate and the setup are those that the standing was measured with. */
+RowErrors standing_errors(Race *race, const Standing *standing, Candidate *candidate, const Setup *setup);
 /* The first's loss over the second's, on at most so many of the folds that both have run. */
 double standing_ratio(const Race *race, const Standing *first, const Standing *second, int fold_count);
 /* The cost of a prediction, or infinity after an error. */

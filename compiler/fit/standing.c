@@ -2,6 +2,7 @@
 #include "fit/race.h"
 
 #include <math.h>
+#include <string.h>
 
 bool race_is_out_of_time(const Race *race) {
     return !isinf(race->deadline) && clock_seconds() > race->deadline;
@@ -19,8 +20,15 @@ void race_count_trial(Race *race) {
         race->progress(race->context, 1 - exp(-race->trial_count / (8.0 + 2 * race->entrants.count)));
 }
 
+static size_t trained_bytes(const Trace *trace) {
+    return tensor_offset(trace, trace->trained_end) - tensor_offset(trace, trace->state_count);
+}
+
 Standing standing_new(Arena *arena, const Race *race, const Trace *trace) {
-    return (Standing){measurements_new(arena, trace, race->starts[race->split.count]), 0};
+    Standing standing = {.measured = measurements_new(arena, trace, race->starts[race->split.count])};
+    for (int fold = 0; fold < race->split.count; fold++)
+        standing.trained[fold] = arena_allocate(arena, trained_bytes(trace));
+    return standing;
 }
 
 void standing_measure(const Race *race, const Standing *standing, int fold, const Candidate *candidate,
@@ -28,6 +36,26 @@ void standing_measure(const Race *race, const Standing *standing, int fold, cons
     const Fold *rows = &race->split.folds[fold];
     measure(candidate, setup, trained, rows->held_out, rows->held_out_count,
             measurements_from(standing->measured, candidate->trace, race->starts[fold]));
+    if (trained)
+        memcpy(standing->trained[fold], trained, trained_bytes(candidate->trace));
+}
+
+RowErrors standing_errors(Race *race, const Standing *standing, Candidate *candidate, const Setup *setup) {
+    Arena *arena = &race->model->arena;
+    candidate_compile_errors(arena, &race->cache, candidate);
+    size_t rows = (size_t)race->starts[standing->fold_count],
+           width = (size_t)type_elements(candidate->trace->errors->type),
+           trivial_width = (size_t)type_elements(candidate->trace->trivial_errors->type);
+    RowErrors all = {ARENA_ARRAY(arena, double, rows *width),
+                     ARENA_ARRAY(arena, double, rows *trivial_width)};
+#pragma omp parallel for schedule(dynamic)
+    for (int fold = 0; fold < standing->fold_count; fold++) {
+        const Fold *own = &race->split.folds[fold];
+        size_t first = (size_t)race->starts[fold];
+        measure_errors(candidate, setup, standing->trained[fold], own->held_out, own->held_out_count,
+                       (RowErrors){all.errors + first * width, all.trivial_errors + first * trivial_width});
+    }
+    return all;
 }
 
 /* What both lose on a row beyond STRAY_LOSS is a stray label's doing, and is left out so that it cannot hide

@@ -160,20 +160,17 @@ static size_t width_of(const Node *node) {
 Measurements measurements_new(Arena *arena, const Trace *trace, int row_count) {
     size_t rows = (size_t)row_count;
     return (Measurements){ARENA_ARRAY(arena, double, rows),
-                          ARENA_ARRAY(arena, double, rows *width_of(trace->errors)),
-                          ARENA_ARRAY(arena, double, rows *width_of(trace->trivial_errors)),
                           ARENA_ARRAY(arena, double, rows *width_of(trace->opinion))};
 }
 
 Measurements measurements_from(Measurements all, const Trace *trace, int first_row) {
     size_t row = (size_t)first_row;
-    return (Measurements){all.losses + row, all.errors + row * width_of(trace->errors),
-                          all.trivial_errors + row * width_of(trace->trivial_errors),
-                          all.opinions + row * width_of(trace->opinion)};
+    return (Measurements){all.losses + row, all.opinions + row * width_of(trace->opinion)};
 }
 
-void measure(const Candidate *candidate, const Setup *setup, const void *trained, const int *rows, int count,
-             Measurements found) {
+/* Runs a part that has two outputs. False if the tensors cannot be used at all. */
+static bool judge_rows(Part part, const Candidate *candidate, const Setup *setup, const void *trained,
+                       const int *rows, int count, double *first, double *second) {
     const Trace *trace = candidate->trace;
     Arena scratch = {0};
     Workspace space = workspace_new(&scratch, candidate, setup, count);
@@ -184,14 +181,25 @@ void measure(const Candidate *candidate, const Setup *setup, const void *trained
     for (int i = 0; i < count; i++)
         take_row(&space, i, rows[i]);
     bool has_failed = run_once(&space, PART_PREPARE, space.derived);
-    void *columns[] = {space.features, space.labels, ARENA_ARRAY(&scratch, double, count),
-                       found.losses,   found.errors, found.trivial_errors,
-                       found.opinions};
-    candidate->kernels[PART_EVALUATE]->run((size_t)count, columns, space.derived, NULL, NULL, space.work);
-    make_failures_infinite(found.losses, (size_t)count, has_failed);
-    /* Where the whole distance is a number, a field's NaN means that its label is blank. */
-    for (size_t row = 0, width = width_of(trace->errors); row < (size_t)count; row++)
-        if (has_failed || isnan(found.errors[row * width]))
-            make_failures_infinite(found.errors + row * width, width, has_failed);
+    void *columns[] = {space.features, space.labels, ARENA_ARRAY(&scratch, double, count), first, second};
+    candidate->kernels[part]->run((size_t)count, columns, space.derived, NULL, NULL, space.work);
     arena_free(&scratch);
+    return !has_failed;
+}
+
+void measure(const Candidate *candidate, const Setup *setup, const void *trained, const int *rows, int count,
+             Measurements found) {
+    bool has_run =
+        judge_rows(PART_EVALUATE, candidate, setup, trained, rows, count, found.losses, found.opinions);
+    make_failures_infinite(found.losses, (size_t)count, !has_run);
+}
+
+void measure_errors(const Candidate *candidate, const Setup *setup, const void *trained, const int *rows,
+                    int count, RowErrors found) {
+    bool has_run =
+        judge_rows(PART_ERRORS, candidate, setup, trained, rows, count, found.errors, found.trivial_errors);
+    /* Where the whole distance is a number, a field's NaN means that its label is blank. */
+    for (size_t row = 0, width = width_of(candidate->trace->errors); row < (size_t)count; row++)
+        if (!has_run || isnan(found.errors[row * width]))
+            make_failures_infinite(found.errors + row * width, width, !has_run);
 }

@@ -31,12 +31,15 @@ typedef struct Training {
 void *train(Arena *arena, const Candidate *candidate, const Setup *setup, const Fold *fold,
             Training *training);
 
-/* For each row; a loss or an error is infinite where the model fails. */
+/* For each row; a loss is infinite where the model fails. */
 typedef struct Measurements {
-    double *losses;
-    double *errors, *trivial_errors; /* the distance, then each field's */
-    double *opinions;
+    double *losses, *opinions;
 } Measurements;
+
+/* For each row: the distance, then each field's. They are infinite where the model fails. */
+typedef struct RowErrors {
+    double *errors, *trivial_errors;
+} RowErrors;
 
 /* A loss of 1 is about that of a constant prediction, and one beyond this comes from a stray label. */
 enum { STRAY_LOSS = 10 };
@@ -46,6 +49,8 @@ Measurements measurements_from(Measurements all, const Trace *trace, int first_r
 /* `trained` may be NULL if the candidate trains nothing. */
 void measure(const Candidate *candidate, const Setup *setup, const void *trained, const int *rows, int count,
              Measurements found);
+void measure_errors(const Candidate *candidate, const Setup *setup, const void *trained, const int *rows,
+                    int count, RowErrors found);
 
 double clock_seconds(void);
 
