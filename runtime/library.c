@@ -293,11 +293,20 @@ int qas_entry_replay(void *work) {
     return agrees ? STATUS_OK : STATUS_MISMATCH;
 }
 
+static bool is_intact(const EntryCode *code) {
+    return checksum_of(code->fixed, code->fixed_bytes) == code->checksum;
+}
+
 int qas_entry_check(uint64_t model_hash) {
     if (model_hash != qas_model_hash)
         return STATUS_MISMATCH;
+    const EntryCode *one = best_code(qas_predict_code), *batch = best_code(qas_predict_batch_code);
+    if (!one || !batch)
+        return STATUS_BAD_CPU;
+    if (!is_intact(one) || (batch->fixed != one->fixed && !is_intact(batch)))
+        return STATUS_MISMATCH;
     if (!qas_check_bytes)
-        return best_code(qas_predict_code) ? STATUS_OK : STATUS_BAD_CPU;
+        return STATUS_OK;
     char work[qas_check_bytes];
     return qas_entry_replay(work);
 }

@@ -30,7 +30,16 @@ typedef enum Entry {
 typedef struct EntryCode {
     KernelCode *run; /* NULL if it was not built for this processor */
     const void *fixed;
+    size_t fixed_bytes, checksum;
 } EntryCode;
+
+/* FNV-1a, which a change to any one byte alters. */
+static inline uint32_t checksum_of(const unsigned char *bytes, size_t count) {
+    uint32_t sum = 2166136261U;
+    for (size_t i = 0; i < count; i++)
+        sum = (sum ^ bytes[i]) * 16777619U;
+    return sum;
+}
 
 /* Each has a table of its own, so that a linker can drop what a program never calls. */
 #define X(tag, name) extern const EntryCode qas_##name##_code[CPU_COUNT];

@@ -100,21 +100,30 @@ static LLVMValueRef find_kernel(LLVMModuleRef module, const char *symbol) {
     return kernel;
 }
 
+/* An EntryCode. */
+static LLVMValueRef entry_code(LLVMModuleRef module, const Slot *slot) {
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    LLVMValueRef null = LLVMConstNull(LLVMPointerTypeInContext(context, 0));
+    LLVMTypeRef size = module_size_type(module);
+    LLVMValueRef members[] = {slot->symbol ? find_kernel(module, slot->symbol) : null, slot->block ?: null,
+                              LLVMConstInt(size, slot->fixed.size, false),
+                              LLVMConstInt(size, checksum_of(slot->fixed.data, slot->fixed.size), false)};
+    return LLVMConstStructInContext(context, members, COUNT_OF(members), false);
+}
+
 static void add_code_tables(LLVMModuleRef module, Slot *slots) {
     static const char *const names[ENTRY_COUNT] = {
 #define X(tag, name) "qas_" #name "_code",
         ENTRIES(X)
 #undef X
     };
-    LLVMTypeRef pointer = LLVMPointerTypeInContext(LLVMGetModuleContext(module), 0);
     for (int entry = 0; entry < ENTRY_COUNT; entry++) {
-        LLVMValueRef table[2 * CPU_COUNT], *next = table;
+        LLVMValueRef table[CPU_COUNT];
         for (int i = entry * CPU_COUNT; i < (entry + 1) * CPU_COUNT; i++) {
             slots[i].block = slots[i].symbol ? add_block(module, slots, i) : NULL;
-            *next++ = slots[i].symbol ? find_kernel(module, slots[i].symbol) : LLVMConstNull(pointer);
-            *next++ = slots[i].symbol ? slots[i].block : LLVMConstNull(pointer);
+            table[i % CPU_COUNT] = entry_code(module, &slots[i]);
         }
-        add_constant(module, names[entry], LLVMConstArray2(pointer, table, COUNT_OF(table)));
+        add_constant(module, names[entry], LLVMConstArray2(LLVMTypeOf(table[0]), table, COUNT_OF(table)));
     }
 }
 

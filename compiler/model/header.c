@@ -156,8 +156,8 @@ static const struct {
 } declarations[] = {
     {"check",
      "/* Call it once, with $_MODEL_HASH. Gives $_MISMATCH if the library holds another model than this\n"
-     " * header describes, and $_BAD_CPU if it cannot run here. Unless $_CHECK_STACK_BYTES is 0, it\n"
-     " * also calls @_replay, with that much of the stack as scratch. */\n"
+     " * header describes or its predictions' arrays are damaged, and $_BAD_CPU if it cannot run here.\n"
+     " * Unless $_CHECK_STACK_BYTES is 0, it also calls @_replay, with that much of the stack. */\n"
      "int @_check(uint64_t model_hash);"},
     {"replay",
      "/* Predicts a stored row, and gives $_MISMATCH unless the result is the one that qas got. */\n"

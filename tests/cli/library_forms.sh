@@ -14,7 +14,7 @@ int main(void) {
     static char work[LINE_WORK_BYTES];
     double x[] = {20, 1}, y, slopes[2];
     int status = line_predict(x, &y, work) || line_jacobian(x, slopes, work);
-    printf("[%.17g, %.17g, %.17g, %d]\n", y, slopes[0], slopes[1], line_check(LINE_MODEL_HASH));
+    printf("[%.17g, %.17g, %.17g, %d, %d]\n", y, slopes[0], slopes[1], line_check(LINE_MODEL_HASH), line_replay(work));
     return status;
 }
 END
@@ -25,7 +25,7 @@ answer() {
 
 qas build line.qfit -o shared
 expected=$(answer shared/libline.so)
-holds '.[0] | (.[1] - 1 | fabs) < 0.1 and .[2] == 0 and .[3] == 0' <(echo "$expected")
+holds '.[0] | (.[1] - 1 | fabs) < 0.1 and .[2:] == [0, 0, 0]' <(echo "$expected")
 for form in --static:libline.a --emit=obj:line.o --emit=asm:line.s --emit=llvm:line.ll; do
     rm -rf out
     qas build line.qfit "${form%:*}" -o out
@@ -39,10 +39,18 @@ cp again/libline.a first.a
 qas build line.qfit --static --cpu baseline -o again 10</dev/null
 cmp first.a again/libline.a
 
-while read -r address size _; do
-    head -c $((16#$size)) /dev/zero | dd of=shared/libline.so bs=1 seek=$((16#$address)) conv=notrunc status=none
-done < <(nm --print-size shared/libline.so | awk '$4 ~ /^qas_parameters/')
-holds '.[0][3] == -7' <(answer shared/libline.so)
+# damage BYTES: adds 1 to the first so many bytes of each block of fitted arrays.
+damage() {
+    while read -r address size _; do
+        dd if=shared/libline.so bs=1 skip=$((16#$address)) count=$((16#$size < $1 ? 16#$size : $1)) status=none |
+            tr '\000-\377' '\001-\377\000' | dd of=shared/libline.so bs=1 seek=$((16#$address)) conv=notrunc status=none
+    done < <(nm --print-size shared/libline.so | awk '$4 ~ /^qas_parameters/')
+}
+# A last bit is too little for the stored row to show.
+damage 1
+holds '.[0][3:] == [-7, 0]' <(answer shared/libline.so)
+damage 1000000
+holds '.[0][3:] == [-7, -7]' <(answer shared/libline.so | sed -E 's/-?nan/null/g')
 
 exits 2 qas build line.qfit -o out --emit elf
 says '--emit must be `llvm`, `asm` or `obj`, not `elf`'
