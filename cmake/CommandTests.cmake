@@ -46,6 +46,6 @@ set_tests_properties(
     cli/graph_constructed cli/graph_examples cli/learners
     cli/example_classification cli/example_covariance cli/example_solution_operator cli/example_wave_inverse
     cli/example_wedge_source cli/function_geometry
-    cli/file_forms cli/optional
+    cli/file_forms cli/optional cli/example_trajectory
     cli/control_loop cli/install cli/slopes cli/targets cli/threads
     PROPERTIES LABELS slow)

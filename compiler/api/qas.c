@@ -7,10 +7,12 @@
 #include "fit/check.h"
 #include "fit/claims.h"
 #include "fit/fit.h"
+#include "fit/known.h"
 #include "lower/definitions.h"
 #include "model/build.h"
 #include "model/calculate.h"
 #include "model/kept.h"
+#include "model/outcome.h"
 #include "model/predict.h"
 #include "model/regrid.h"
 #include "report/report.h"
@@ -106,15 +108,44 @@ static bool take_table(Qas *qas, QasTable table, RowOptions *input) {
 }
 
 bool qas_can_write(Qas *qas, const char *path) {
-    return output_can_open(path, &qas->diagnostics);
+    return known_files_spare(&qas->model, path) && output_can_open(path, &qas->diagnostics);
+}
+
+bool qas_is_stand_in(Qas *qas) {
+    return model_is_stand_in(&qas->model);
+}
+
+bool qas_was_interrupted(Qas *qas) {
+    return model_was_interrupted(&qas->model);
+}
+
+bool qas_may_replace(Qas *qas, const char *path) {
+    return !qas_was_interrupted(qas) || model_may_replace(&qas->model, path);
+}
+
+bool qas_meets_tolerance(Qas *qas) {
+    return model_meets_tolerance(&qas->model);
 }
 
 bool qas_fit(Qas *qas, QasTable training, QasFitOptions options) {
+    if (qas_is_stand_in(qas) && (training.path || training.arrays.count)) {
+        diagnostic_error(&qas->diagnostics, qas->model.declaration->span,
+                         "this model `approximates` a function, so it is not fitted to a table")
+            ->help = "to take its inputs from a table, write `inputs = \"inputs.csv\";`";
+        return false;
+    }
     RowOptions input;
     if (!split_from_caller(qas, training.arrays) || !take_table(qas, training, &input))
         return false;
-    return model_fit(&qas->model, &(FitOptions){input, options.seed, options.steps, options.seconds,
-                                                options.threads, options.progress, options.context});
+    return model_fit(&qas->model, &(FitOptions){input,
+                                                options.seed,
+                                                options.steps,
+                                                options.seconds,
+                                                options.threads,
+                                                options.progress,
+                                                options.context,
+                                                options.checkpoint,
+                                                {options.interrupted, NULL}});
 }
 
 static bool commit_if(bool is_written, Output *output) {

@@ -10,6 +10,7 @@
 #ifndef QAS_H
 #define QAS_H
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -119,14 +120,30 @@ typedef struct QasFitOptions {
     /* Called on the calling thread, with the share of the phase that is done. */
     void (*progress)(void *context, const char *phase, double share);
     void *context;
+    /* If this is not NULL and becomes nonzero, in a signal handler or on any thread, the fit soon ends with
+     * the best model so far. */
+    const volatile sig_atomic_t *interrupted;
+    /* A file from which the fit resumes, and which it keeps up to date after its first seconds and when it is
+     * interrupted; or NULL. Remove it once the model is saved. */
+    const char *checkpoint;
 } QasFitOptions;
 
 /* Whether a file could be written at `path`, to be asked before a long fit. */
 bool qas_can_write(Qas *qas, const char *path);
+/* Whether the model `approximates` a known function. It is then fitted to a table with no path and no arrays,
+ * whose other members apply to its file of `inputs`. Fitting it loads and runs the libraries that it names.
+ */
+bool qas_is_stand_in(Qas *qas);
 bool qas_fit(Qas *qas, QasTable training, QasFitOptions options);
 
 /* The rest need a fitted model. */
 
+/* False only for a stand-in whose `tolerance` was not shown. */
+bool qas_meets_tolerance(Qas *qas);
+bool qas_was_interrupted(Qas *qas);
+/* Whether saving would lose nothing better. An interrupted fit may replace only another, with no less error.
+ */
+bool qas_may_replace(Qas *qas, const char *path);
 bool qas_save(Qas *qas, const char *path);
 /* Moves function fields to the grids given as for `qas_is_grid`. It may be called once, and not before
  * `qas_save`. */

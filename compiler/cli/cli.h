@@ -4,7 +4,7 @@
 
 #include "api/qas.h"
 
-enum { EXIT_DONE = 0, EXIT_FAULT = 1, EXIT_WRONG_CALL = 2 };
+enum { EXIT_DONE = 0, EXIT_FAULT = 1, EXIT_WRONG_CALL = 2, EXIT_TOLERANCE_NOT_MET = 3 };
 
 /* OPTION(tag, name, what its value is called or NULL, help). Shells complete PATH, and a|b. */
 #define OPTIONS(OPTION)                                                                                      \
@@ -92,8 +92,15 @@ QasTable call_table(const Call *call, const char *path);
 /* Takes the fitted model that the first operand names, on the grids asked for. */
 bool call_load(Qas *qas, const Call *call);
 
-/* fit.c: fits the open model to the second operand, with a progress bar on a terminal. */
-bool fit_with_progress(Qas *qas, const Call *call);
+/* fitting.c: fits the open model, to the second operand if there is one, with a progress bar on a terminal.
+ * `write_result` then puts out the result, and the errors are printed on `stream`. Gives the exit status,
+ * unless a signal ends the program. */
+int fit_and_write(Qas *qas, const Call *call, const char *checkpoint,
+                  bool (*write_result)(Qas *, const Call *), FILE *stream);
+/* Saves an interrupted model as `path`, with .partial.qfit in place of its extension, and says so. */
+bool save_partial(Qas *qas, const char *path);
+/* The caller frees it. */
+char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 static inline __attribute__((unused)) int exit_status(bool is_done) {
     return is_done ? EXIT_DONE : EXIT_FAULT;

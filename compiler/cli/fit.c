@@ -1,33 +1,41 @@
 #include "cli/cli.h"
 
+#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
-static void draw_progress(void *context, const char *phase, double share) {
-    static const char full[] = "##############################";
-    int width = (int)strlen(full);
-    fprintf(context, "\r%-9s [%-*.*s]", phase, width, (int)(share * width), full);
+static bool save(Qas *qas, const Call *call) {
+    const char *output = call->options[OPTION_OUTPUT];
+    if (qas_may_replace(qas, output))
+        return qas_save(qas, output);
+    fprintf(stderr, "note: `%s` may be better, so it is left as it was\n", output);
+    return save_partial(qas, output);
 }
 
-bool fit_with_progress(Qas *qas, const Call *call) {
-    QasFitOptions options = call->fitting;
-    options.progress = isatty(STDERR_FILENO) ? draw_progress : NULL;
-    options.context = stderr;
-    bool is_fitted = qas_fit(qas, call_table(call, call->operands[1]), options);
-    if (options.progress)
-        fputs("\r\033[K", stderr);
-    qas_report(qas, stderr);
-    return is_fitted;
+/* It is not standard output under any name, a pipe or a device. */
+static bool is_own_file(const char *path) {
+    struct stat found, standard;
+    if (strcmp(path, "-") == 0 || stat(path, &found) != 0)
+        return strcmp(path, "-") != 0;
+    return S_ISREG(found.st_mode) && !(fstat(fileno(stdout), &standard) == 0 &&
+                                       standard.st_dev == found.st_dev && standard.st_ino == found.st_ino);
 }
 
 static int run(Qas *qas, const Call *call) {
     const char *output = call->options[OPTION_OUTPUT];
-    if (!qas_open(qas, call->operands[0], call->options[OPTION_MODEL]) || !qas_can_write(qas, output) ||
-        !fit_with_progress(qas, call) || !qas_save(qas, output))
+    if (!qas_open(qas, call->operands[0], call->options[OPTION_MODEL]) || !qas_can_write(qas, output))
         return EXIT_FAULT;
-    qas_print_errors(qas, strcmp(output, "-") == 0 ? stderr : stdout);
-    return EXIT_DONE;
+    char *checkpoint = is_own_file(output) ? text_format("%s.checkpoint", output) : NULL;
+    int status = fit_and_write(qas, call, checkpoint, save, strcmp(output, "-") == 0 ? stderr : stdout);
+    free(checkpoint);
+    return status;
 }
 
-const Command fit_command = {"fit", "MODEL.qas TRAIN.csv -o MODEL.qfit", "Fit a model to a table", 2,
-                             2,     ACCEPTS(OUTPUT) | ACCEPTS_FITTING,   ACCEPTS(OUTPUT),          run};
+const Command fit_command = {"fit",
+                             "MODEL.qas [TRAIN.csv] -o MODEL.qfit",
+                             "Fit a model to a table, or to a known function",
+                             1,
+                             2,
+                             ACCEPTS(OUTPUT) | ACCEPTS_FITTING,
+                             ACCEPTS(OUTPUT),
+                             run};

@@ -39,7 +39,8 @@ bool assemble(Race *race, Verdict verdict, Training training) {
     bool is_whole = true;
     for (int m = 0; m < members.count; m++) {
         is_whole &= trained[m] != NULL;
-        if (trained[m] && trained[m] == members.items[m]->first_tensors)
+        if (trained[m] && !race->contest && !watch_is_interrupted(race->watch) &&
+            trained[m] == members.items[m]->first_tensors)
             diagnostic_remark(
                 model->diagnostics, SEVERITY_WARNING,
                 "training on all rows did worse than training on %d of them, so that network is kept",

@@ -141,6 +141,8 @@ static double mixture_loss(const Blend *blend, Mixture mixture, int row_limit) {
 }
 
 static bool improves(const Blend *blend, Mixture *best, Mixture next, int row_limit) {
+    if (watch_is_interrupted(blend->race->watch))
+        return false;
     next.loss = mixture_loss(blend, next, row_limit);
     bool is_better = next.loss < move_ratio * best->loss;
     *best = is_better ? next : *best;

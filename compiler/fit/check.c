@@ -2,6 +2,7 @@
 
 #include "fit/candidate.h"
 #include "fit/claims.h"
+#include "fit/known.h"
 
 /* The other plans of `auto` add nothing that the user wrote. */
 static bool plans_can_be_fitted(Model *model) {
@@ -19,6 +20,8 @@ bool model_check(Model *model) {
     if (model_trace_first_plan(model) && plans_can_be_fitted(model)) {
         trace_ask(model->trace, "review", trace_plan(model->trace));
         claims_test_on_draws(model->trace->evaluator);
+        if (model_is_stand_in(model))
+            known_describe(&(Known){0}, model);
     }
     return model->diagnostics->error_count == errors;
 }

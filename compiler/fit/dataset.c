@@ -21,8 +21,8 @@ static bool validate_block(Loader *loader) {
     const RowBlock *block = &loader->reader.block;
     Arena arena = {0};
     Dataset rows = {.pool = loader->reader.pool};
-    void *points[SIDE_COUNT];
-    for (SideKind kind = 0; kind < SIDE_COUNT; kind++) {
+    void *points[SIDE_COUNT] = {0};
+    for (SideKind kind = 0; (int)kind < loader->reader.side_count; kind++) {
         const Side *side = model_side(loader->model, kind);
         double *values = rows.values[kind] = arena_copy(
             &arena, block->values[kind], sizeof(double) * (size_t)block->count * (size_t)side->width);
@@ -36,7 +36,10 @@ static bool validate_block(Loader *loader) {
     }
     int32_t failures[BLOCK_ROWS];
     compiled_run(&loader->validate, (size_t)block->count,
-                 (void *[]){DATASET_COLUMNS(&rows), points[SIDE_SOURCE], points[SIDE_TARGET]}, failures);
+                 points[SIDE_TARGET]
+                     ? (void *[]){DATASET_COLUMNS(&rows), points[SIDE_SOURCE], points[SIDE_TARGET]}
+                     : (void *[]){INPUT_COLUMNS(rows.values[SIDE_SOURCE], rows.pool), points[SIDE_SOURCE]},
+                 failures);
     arena_free(&arena);
     return rows_report_failures(&loader->reader, failures);
 }
@@ -69,7 +72,7 @@ static bool keep_block(Loader *loader) {
     for (int row = 0; row < block->count; row++) {
         if (block->is_bad[row])
             continue;
-        for (SideKind kind = 0; kind < SIDE_COUNT; kind++) {
+        for (SideKind kind = 0; (int)kind < loader->reader.side_count; kind++) {
             int width = model_side(model, kind)->width;
             if (loader->values[kind].count > INT_MAX / 2 - width) {
                 diagnostic_file_error(model->diagnostics, loader->reader.file, block->lines[row],
@@ -144,23 +147,27 @@ static bool has_values(const Loader *loader, SideKind kind) {
 static bool read_all(Loader *loader) {
     Model *model = loader->model;
     const Trace *trace = model->trace;
-    if (!model_compile_unfitted(model, &loader->validate, "validate", NODES(INPUT_NODES(trace), trace->y),
-                                NODES(trace->source, trace->target)))
+    int sides = loader->reader.side_count;
+    Nodes inputs = NODES(INPUT_NODES(trace), trace->y), points = NODES(trace->source, trace->target);
+    inputs.count -= SIDE_COUNT - sides;
+    points.count = sides;
+    if (!model_compile_unfitted(model, &loader->validate, "validate", inputs, points))
         return false;
     while (rows_next(&loader->reader))
         if (!validate_block(loader) || !keep_block(loader))
             return false;
     if (!loader->reader.has_failed && !loader->lines.count)
         diagnostic_file_error(model->diagnostics, loader->reader.file, 0, "there are no rows to fit to");
-    return !loader->reader.has_failed && loader->lines.count && has_values(loader, SIDE_SOURCE) &&
-           has_values(loader, SIDE_TARGET) && bind_labels(loader, SIDE_SOURCE) &&
-           bind_labels(loader, SIDE_TARGET);
+    bool is_read = !loader->reader.has_failed && loader->lines.count;
+    for (SideKind kind = 0; (int)kind < sides && is_read; kind++)
+        is_read = has_values(loader, kind) && bind_labels(loader, kind);
+    return is_read;
 }
 
-bool dataset_load(Dataset *dataset, Model *model, RowOptions input) {
+static bool load(Dataset *dataset, Model *model, RowOptions input, bool reads_target) {
     const char *key = model->trace->signature.split.column;
     Loader loader = {.model = model};
-    input.reads_target = true;
+    input.reads_target = reads_target;
     input.extra = (Strings){&key, key != NULL, 0};
     bool is_loaded = rows_open(&loader.reader, model, input) && read_all(&loader);
     rows_close(&loader.reader);
@@ -170,4 +177,12 @@ bool dataset_load(Dataset *dataset, Model *model, RowOptions input) {
                          loader.reader.pool,
                          0};
     return is_loaded;
+}
+
+bool dataset_load(Dataset *dataset, Model *model, RowOptions input) {
+    return load(dataset, model, input, true);
+}
+
+bool dataset_load_inputs(Dataset *dataset, Model *model, RowOptions input) {
+    return load(dataset, model, input, false);
 }

@@ -19,5 +19,7 @@ enum { DATASET_COLUMN_COUNT = INPUT_COLUMN_COUNT + 1 };
 
 /* Also gives the model its bindings, so traces made before this are out of date. */
 bool dataset_load(Dataset *dataset, Model *model, RowOptions input);
+/* The same for a table of inputs alone. */
+bool dataset_load_inputs(Dataset *dataset, Model *model, RowOptions input);
 
 #endif

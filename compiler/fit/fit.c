@@ -3,6 +3,7 @@
 #include "fit/assembly.h"
 #include "fit/calibration.h"
 #include "fit/soap.h"
+#include "fit/stand_in.h"
 #include "model/errors.h"
 #include "model/json.h"
 
@@ -13,6 +14,7 @@
 typedef struct Fitting {
     Model *model;
     const FitOptions *options;
+    Contest *contest;
     const char *phase;
     double start;
     Dataset dataset;
@@ -54,6 +56,14 @@ static void thin_held_out(Fold *fold) {
     fold->held_out_count = MIN(fold->held_out_count, MOST_ROWS);
 }
 
+static void split_for_contest(Race *race) {
+    int held_out = race->contest->held_out_count;
+    Fold fold = {race->all_rows.training + held_out, race->all_rows.training,
+                 race->all_rows.training_count - held_out, held_out};
+    race->split = (Split){arena_copy(&race->model->arena, &fold, sizeof fold), 1};
+    race->all_rows = (Fold){.training = fold.training, .training_count = fold.training_count};
+}
+
 static bool enter_race(Fitting *fitting) {
     Race *race = &fitting->race;
     int count = fitting->dataset.rows.count;
@@ -63,12 +73,16 @@ static bool enter_race(Fitting *fitting) {
         .all_rows = {.training = ARENA_ARRAY(&fitting->model->arena, int, count), .training_count = count},
         .random = random_from_seed(fitting->options->seed),
         .steps = fitting->options->steps,
+        .contest = fitting->contest,
+        .watch = fitting->options->watch,
         .deadline = deadline_at(fitting, 0.6),
         .progress = report_progress,
         .context = fitting};
     for (int row = 0; row < count; row++)
         race->all_rows.training[row] = row;
-    if (!split_rows(fitting, &race->split))
+    if (race->contest)
+        split_for_contest(race);
+    else if (!split_rows(fitting, &race->split))
         return false;
     for (int fold = 0; fold < race->split.count; fold++)
         thin_held_out(&race->split.folds[fold]);
@@ -131,36 +145,60 @@ static bool record_examples(Fitting *fitting) {
 
 static bool run_fitting(Fitting *fitting) {
     Model *model = fitting->model;
-    begin_phase(fitting, "reading");
-    if (!dataset_load(&fitting->dataset, model, fitting->options->input))
-        return false;
     fitting->dataset.seed = fitting->options->seed;
-    fitting->aside = calibration_set_aside(model, &fitting->dataset);
+    if (!fitting->contest)
+        fitting->aside = calibration_set_aside(model, &fitting->dataset);
     if (!enter_race(fitting) || !model_trace_first_plan(model))
         return false;
     begin_phase(fitting, "choosing");
     fitting->verdict = race_run(&fitting->race);
     if (!fitting->verdict.members.count)
         return false;
+    if (fitting->contest)
+        contest_record(&fitting->race, fitting->verdict);
     begin_phase(fitting, "fitting");
-    Training training = {
-        .deadline = deadline_at(fitting, 0.9), .progress = report_progress, .context = fitting};
+    Training training = {.deadline = deadline_at(fitting, 0.9),
+                         .progress = report_progress,
+                         .context = fitting,
+                         .watch = fitting->options->watch};
     double tolerance = assemble(&fitting->race, fitting->verdict, training)
                            ? choose_precision(&fitting->race, fitting->verdict)
                            : NAN;
     if (isnan(tolerance))
         return false;
     record_fitting(fitting, tolerance);
+    if (watch_is_interrupted(fitting->options->watch))
+        json_object_set_new(model->fitting, "was_interrupted", json_true());
     return record_examples(fitting) && calibrate(&fitting->race, fitting->verdict, &fitting->aside);
 }
 
+bool model_fit_dataset(Model *model, Dataset dataset, const FitOptions *options, Contest *contest) {
+    Fitting fitting = {
+        .model = model, .options = options, .contest = contest, .start = clock_seconds(), .dataset = dataset};
+    bool is_fitted = run_fitting(&fitting);
+    kernel_cache_free(&fitting.race.cache);
+    return is_fitted;
+}
+
+static bool fit_to_table(Model *model, FitOptions options) {
+    double start = clock_seconds();
+    Dataset dataset;
+    if (options.progress)
+        options.progress(options.context, "reading", 0);
+    if (!dataset_load(&dataset, model, options.input))
+        return false;
+    options.watch.journal = fit_open_journal(model, &options, &dataset, (Strings){0});
+    options.seconds = options.seconds > 0 ? fmax(options.seconds - (clock_seconds() - start), 1e-3) : 0;
+    bool is_fitted = model_fit_dataset(model, dataset, &options, NULL);
+    journal_close(options.watch.journal, watch_is_interrupted(options.watch));
+    return is_fitted;
+}
+
 bool model_fit(Model *model, const FitOptions *options) {
-    Fitting fitting = {.model = model, .options = options, .start = clock_seconds()};
     int threads = omp_get_max_threads();
     blas_use_one_thread();
     omp_set_num_threads(MIN(options->threads ? options->threads : threads, omp_get_num_procs()));
-    bool is_fitted = run_fitting(&fitting);
+    bool is_fitted = model_is_stand_in(model) ? stand_in_fit(model, *options) : fit_to_table(model, *options);
     omp_set_num_threads(threads);
-    kernel_cache_free(&fitting.race.cache);
     return is_fitted;
 }

@@ -2,7 +2,9 @@
 #ifndef QAS_FIT_FIT_H
 #define QAS_FIT_FIT_H
 
-#include "model/rows.h"
+#include "fit/contest.h"
+#include "fit/dataset.h"
+#include "fit/journal.h"
 
 typedef struct FitOptions {
     RowOptions input;
@@ -12,9 +14,18 @@ typedef struct FitOptions {
     int threads;    /* or 0 for all */
     void (*progress)(void *context, const char *phase, double share);
     void *context;
+    const char *checkpoint; /* or NULL */
+    Watch watch;            /* its journal is opened by `model_fit` */
 } FitOptions;
 
-/* The model must have passed `model_check`. */
+/* The model must have passed `model_check`. A stand-in takes no table. */
 bool model_fit(Model *model, const FitOptions *options);
+/* The same for rows in memory, once the model has its bindings. `contest` may be NULL. */
+bool model_fit_dataset(Model *model, Dataset dataset, const FitOptions *options, Contest *contest);
+
+/* fingerprint.c: NULL if there is to be no checkpoint. `libraries` are the files of a stand-in's C functions,
+ * or NULL. */
+Journal *fit_open_journal(const Model *model, const FitOptions *options, const Dataset *dataset,
+                          Strings libraries);
 
 #endif

@@ -82,6 +82,8 @@ static bool call_up(Race *race, Entrants called) {
     Candidates candidates = {0};
     for (int i = 0; i < called.count; i++) {
         Entrant *entrant = called.items[i];
+        if (watch_is_interrupted(race->watch) && leader_of(race, -1))
+            return true;
         entrant->candidate =
             candidate_new(model, model_trace(model, RECIPE_OF(entrant->ingredient), model->trace->is_single));
         if (!entrant->candidate)
@@ -225,6 +227,8 @@ static void enter(Race *race) {
         Entrant entrant = {.ingredient = {.plan = i}, .plan = plans.items[i]};
         entrant.ingredient.share = mark_of(&entrant, "share") ?: 1;
         entrant.number = mark_of(&entrant, "share") ? i : 0;
+        if (race->contest && !race->contest->is_entered[i])
+            continue;
         if (keeps_learners || !(mark_of(&entrant, "is_learner") || mark_of(&entrant, "is_further")))
             VECTOR_PUSH(arena, &race->entrants, (Entrant *)arena_copy(arena, &entrant, sizeof entrant));
     }
@@ -251,8 +255,11 @@ Verdict race_run(Race *race) {
         complete(race, race->entrants.items[i]);
     if (is_written)
         return blend_choose(race, race->entrants, true);
-    Entrants contenders = find_contenders(race);
-    add_twins(race, &contenders);
+    Entrants contenders = race->contest ? contest_cheapest_sufficient(race) : (Entrants){0};
+    if (!contenders.count)
+        contenders = find_contenders(race);
+    if (!race->contest)
+        add_twins(race, &contenders);
     return blend_choose(race, contenders, false);
 }
 

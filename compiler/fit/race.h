@@ -3,6 +3,7 @@
 #ifndef QAS_FIT_RACE_H
 #define QAS_FIT_RACE_H
 
+#include "fit/contest.h"
 #include "fit/train.h"
 
 #include <jansson.h>
@@ -44,7 +45,9 @@ typedef struct Race {
     Fold all_rows; /* that the model may learn from */
     Split split;
     Random random;
-    int steps; /* or 0 to choose */
+    int steps;        /* or 0 to choose */
+    Contest *contest; /* or NULL */
+    Watch watch;
     double deadline;
     void (*progress)(void *context, double share);
     void *context;
@@ -85,6 +88,11 @@ RowErrors standing_errors(Race *race, const Standing *standing, Candidate *candi
 double standing_ratio(const Race *race, const Standing *first, const Standing *second, int fold_count);
 /* The cost of a prediction, or infinity after an error. */
 double recipe_flops(const Race *race, Recipe recipe);
+
+/* contest.c */
+/* One, or none. */
+Entrants contest_cheapest_sufficient(Race *race);
+void contest_record(const Race *race, Verdict verdict);
 
 /* schedule.c: for approximators that are trained by descent. `leader` may be NULL. */
 void schedule_choose(Race *race, Entrant *entrant, const Entrant *leader);

@@ -43,11 +43,13 @@ static void trial_extend(Tuning *tuning, Trial *trial, int fold_count) {
     Race *race = tuning->race;
     const Entrant *entrant = tuning->entrant;
     fold_count = MAX(trial->standing.fold_count, MIN(fold_count, race->split.count));
-#pragma omp parallel for schedule(dynamic)
+#pragma omp parallel for schedule(dynamic) if (!race->contest)
     for (int fold = trial->standing.fold_count; fold < fold_count; fold++) {
         Arena scratch = {0};
         Training training = {trial->steps, trial->weight_decay, random_for(race, entrant, fold),
-                             .deadline = race->deadline};
+                             .deadline = race->deadline, .watch = race->watch};
+        training.progress = race->contest ? race->progress : NULL;
+        training.context = race->context;
         void *trained = train(fold ? &scratch : &trial->arena, entrant->candidate, &entrant->setup,
                               &race->split.folds[fold], &training);
         standing_measure(race, &trial->standing, fold, entrant->candidate, &entrant->setup, trained);
@@ -133,9 +135,15 @@ static void adopt(Race *race, Entrant *entrant, Trial trial) {
 void schedule_choose(Race *race, Entrant *entrant, const Entrant *leader) {
     const double beyond_decay = 1.6;
     Tuning tuning = {race, entrant, 0};
-    Trial best = trial_new(&tuning, race->steps ? race->steps : FEWEST_STEPS, 0);
-    lengthen(&tuning, &best);
-    if (!leader || standing_ratio(race, &best.standing, &leader->standing, FOLD_COUNT) < beyond_decay)
+    Trial best = trial_new(&tuning,
+                           race->contest ? race->contest->steps
+                           : race->steps ? race->steps
+                                         : FEWEST_STEPS,
+                           0);
+    if (!race->contest)
+        lengthen(&tuning, &best);
+    if (!race->contest &&
+        (!leader || standing_ratio(race, &best.standing, &leader->standing, FOLD_COUNT) < beyond_decay))
         try_decays(&tuning, &best);
     adopt(race, entrant, best);
 }
@@ -176,6 +184,8 @@ static int final_steps(const Race *race, const Entrant *entrant) {
  * it has seen. If no attempt does, that model is kept. */
 const void *schedule_finish(const Race *race, Arena *arena, Entrant *entrant, Training training) {
     enum { ATTEMPTS = 3 };
+    if (race->contest || watch_is_interrupted(race->watch))
+        return entrant->first_tensors;
     size_t rows = (size_t)race->starts[1];
     Standing seen = standing_new(arena, race, entrant->candidate->trace);
     double acceptable = 2 * mean_of(entrant->standing.measured.losses, rows, 1) + 1e-3;
@@ -185,6 +195,8 @@ const void *schedule_finish(const Race *race, Arena *arena, Entrant *entrant, Tr
         training.steps = final_steps(race, entrant);
         training.random = random_for(race, entrant, FOLD_COUNT + attempt);
         const void *trained = train(arena, entrant->candidate, &entrant->setup, &race->all_rows, &training);
+        if (watch_is_interrupted(race->watch))
+            break;
         standing_measure(race, &seen, 0, entrant->candidate, &entrant->setup, trained);
         if (mean_of(seen.measured.losses, rows, 1) <= acceptable) {
             entrant->steps = training.steps;

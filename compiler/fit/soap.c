@@ -81,6 +81,22 @@ Soap *soap_create(Arena *arena, int rows, int columns) {
     return soap;
 }
 
+void soap_list_state(Soap *soap, Arena *arena, Stretches *state) {
+    size_t moment_bytes = sizeof(float) * (size_t)soap->count;
+    VECTOR_PUSH(arena, state, (Stretch){&soap->step_count, sizeof soap->step_count});
+    VECTOR_PUSH(arena, state, (Stretch){&soap->has_bases, sizeof soap->has_bases});
+    VECTOR_PUSH(arena, state, (Stretch){soap->first_moment, moment_bytes});
+    VECTOR_PUSH(arena, state, (Stretch){soap->second_moment, moment_bytes});
+    const Side sides[] = {soap->rows, soap->columns};
+    for (int i = 0; i < COUNT_OF(sides); i++) {
+        size_t bytes = sizeof(float) * (size_t)sides[i].size * (size_t)sides[i].size;
+        if (!sides[i].basis)
+            continue;
+        VECTOR_PUSH(arena, state, (Stretch){sides[i].covariance, bytes});
+        VECTOR_PUSH(arena, state, (Stretch){sides[i].basis, bytes});
+    }
+}
+
 static float flushed(float value, float least) {
     return fabsf(value) < least ? 0 : value;
 }

@@ -6,9 +6,7 @@
 #ifndef QAS_FIT_SOAP_H
 #define QAS_FIT_SOAP_H
 
-#include "support/arena.h"
-
-#include <stdbool.h>
+#include "fit/journal.h"
 
 typedef struct Soap Soap;
 
@@ -23,5 +21,8 @@ Soap *soap_create(Arena *arena, int rows, int columns);
  * The first gradient that is not zero only sets the bases. False, with nothing changed, if the gradient is
  * not finite. */
 bool soap_step(Soap *soap, double *weights, const double *gradient, double rate, double weight_decay);
+
+/* Appends the memory that carries over from one step to the next. */
+void soap_list_state(Soap *soap, Arena *arena, Stretches *state);
 
 #endif

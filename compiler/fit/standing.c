@@ -5,7 +5,7 @@
 #include <string.h>
 
 bool race_is_out_of_time(const Race *race) {
-    return !isinf(race->deadline) && clock_seconds() > race->deadline;
+    return watch_is_interrupted(race->watch) || clock_seconds() > race->deadline;
 }
 
 bool race_can_refine(const Race *race) {

@@ -77,6 +77,17 @@ static Dials afforded(const Race *race, const Entrant *entrant, Dials dials) {
     return dials;
 }
 
+/* After an interruption, a model is needed from someone, and from every member of a written average. */
+static bool is_dispensable(const Search *search) {
+    bool has_rival = false;
+    for (int i = 0; i < search->race->entrants.count; i++) {
+        const Entrant *other = search->race->entrants.items[i];
+        has_rival |= other->standing.fold_count && other->flops <= search->race->max_flops &&
+                     (other == search->entrant || !record_field(other->plan, "share").number.value);
+    }
+    return has_rival || search->tried.count;
+}
+
 /* Runs the dials on the search's folds. If they are the best so far, or `must_win`, they become the study's,
  * and the head has their estimates. Of nearly equal values along a path, the cheapest is taken. */
 static bool attempt(Search *search, Dials dials, bool must_win) {
@@ -96,11 +107,16 @@ static bool attempt(Search *search, Dials dials, bool must_win) {
     size_t feature_bytes =
         (size_t)race->dataset->rows.count * type_bytes(trial.candidate->trace->features->type);
     trial.setup.features = arena_copy(&arena, trial.setup.features, feature_bytes);
-#pragma omp parallel for schedule(dynamic)
+    bool may_abandon = is_dispensable(search), is_whole = true;
+#pragma omp parallel for schedule(dynamic) reduction(&& : is_whole)
     for (int fold = 0; fold < search->fold_count; fold++) {
-        teaching_run(race, &trial, dials, fold, estimates[fold], NULL);
-        for (int p = 0; p < dials.path_count; p++)
+        is_whole = is_whole && teaching_run(race, &trial, dials, fold, may_abandon, estimates[fold], NULL);
+        for (int p = 0; p < dials.path_count && is_whole; p++)
             losses[fold][p] = teaching_loss(race, &trial, fold, estimates[fold] + (size_t)p * sizes[fold]);
+    }
+    if (!is_whole) {
+        arena_free(&arena);
+        return false;
     }
     for (int p = 0; p < dials.path_count; p++) {
         for (int fold = 0; fold < search->fold_count; fold++)
@@ -163,6 +179,8 @@ static bool turn(Search *search, int k, int direction) {
 static void search_end(Search *search) {
     Race *race = search->race;
     Entrant *entrant = search->entrant;
+    if (!search->tried.count)
+        return;
 #pragma omp parallel for schedule(dynamic)
     for (int fold = 0; fold < search->fold_count; fold++) {
         Arena arena = {0};
@@ -251,7 +269,9 @@ bool study_begin(Race *race, Entrant *entrant) {
                                 (size_t)type_elements(trace->lesson.inputs->type),
                                 (size_t)type_elements(trace->lesson.aims->type)},
                      .piece_count = trace->lesson.piece_count,
-                     .allowance = run_allowance * (race->entrants.count == 1 ? sole_bonus : 1)};
+                     .allowance = run_allowance * (race->contest               ? race->contest->effort
+                                                   : race->entrants.count == 1 ? sole_bonus
+                                                                               : 1)};
     if (!study->learner) {
         diagnostic_error(model->diagnostics, model->declaration->span,
                          "there is no method `%s` to teach a learner", trace->lesson.method);
@@ -292,6 +312,12 @@ const void *study_finish(const Race *race, Arena *arena, Entrant *entrant, doubl
             by_course[course * MOST_TABLES + i] = tables[taken++];
         }
     }
-    teaching_run(race, entrant, dials, FOLD_COUNT, NULL, by_course);
+    /* After an interruption it makes do with as many rows as it raced on, which its held-out errors describe.
+     */
+    Dials raced = dials;
+    raced.row_limit = MIN(study->best.row_limit, study->folds[0].training_count);
+    bool is_long = teaching_work(study, dials, FOLD_COUNT) > 2 * teaching_work(study, raced, FOLD_COUNT);
+    if (!teaching_run(race, entrant, dials, FOLD_COUNT, is_long, NULL, by_course))
+        teaching_run(race, entrant, raced, FOLD_COUNT, false, NULL, by_course);
     return teaching_train_head(race, arena, entrant, entrant->standing.fold_count, FOLD_COUNT);
 }

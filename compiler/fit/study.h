@@ -35,8 +35,9 @@ struct Study {
 
 /* teaching.c. `fold` may be FOLD_COUNT. */
 void teaching_plan_courses(const Race *race, Entrant *entrant);
-void teaching_run(const Race *race, const Entrant *entrant, Dials dials, int fold, double *estimates,
-                  double *const *tables);
+/* False if an interruption has spoilt the results, which it does only with `may_abandon`. */
+bool teaching_run(const Race *race, const Entrant *entrant, Dials dials, int fold, bool may_abandon,
+                  double *estimates, double *const *tables);
 double teaching_work(const Study *study, Dials dials, int fold);
 /* Puts estimates for the held-out rows where the head reads them. */
 void teaching_hand_over(const Entrant *entrant, const Fold *fold, const double *estimates);

@@ -65,13 +65,56 @@ static int *rows_of_course(Arena *arena, const Entrant *entrant, Course course, 
     return kept;
 }
 
+static uint64_t task_key(const Study *study, const Task *task) {
+    Lesson lesson = task->lesson;
+    uint64_t key = key_with(0, study->learner->name, strlen(study->learner->name));
+    key = key_with(KEY_WITH(key, task->random), task->knobs, sizeof(double[MOST_KNOBS]));
+    key = key_with(key, task->path, sizeof(double) * (size_t)task->path_count);
+    key =
+        KEY_WITH(key_with(key, task->memory, sizeof(double) * lesson.input_width), task->fold.training_count);
+    for (int i = 0; i < task->fold.training_count + task->fold.held_out_count; i++) {
+        size_t row =
+            (size_t)(i < task->fold.training_count ? task->fold.training[i]
+                                                   : task->fold.held_out[i - task->fold.training_count]);
+        key = key_with(key, lesson.inputs + row * lesson.input_width, sizeof(double) * lesson.input_width);
+        key = key_with(key, lesson.aims + row * lesson.aim_width, sizeof(double) * lesson.aim_width);
+    }
+    return key;
+}
+
+static bool teach_or_recall(Arena *arena, Journal *journal, const Study *study, const Task *task) {
+    double start = clock_seconds();
+    uint64_t key = journal ? task_key(study, task) : 0;
+    size_t sizes[MOST_TABLES] = {0};
+    Stretches result = {0};
+    VECTOR_PUSH(arena, &result, (Stretch){task->memory, sizeof(double) * task->lesson.input_width});
+    VECTOR_PUSH(arena, &result,
+                (Stretch){task->estimates, sizeof(double) * (size_t)task->path_count *
+                                               (size_t)task->fold.held_out_count * task->lesson.aim_width});
+    if (task->tables)
+        study->learner->table_sizes(task->lesson, task->knobs, sizes);
+    for (int t = 0; task->tables && t < MOST_TABLES && sizes[t]; t++)
+        VECTOR_PUSH(
+            arena, &result,
+            (Stretch){memset(task->tables[t], 0, sizeof(double) * sizes[t]), sizeof(double) * sizes[t]});
+    if (journal_recall(journal, key, result))
+        return true;
+    if (!watch_is_interrupted(task->watch))
+        study->learner->teach(task);
+    if (watch_is_interrupted(task->watch))
+        return false;
+    journal_keep(journal, key, result, start);
+    return true;
+}
+
 /* A course with no training rows keeps estimates and tables of zeros, which stand for the middle of the
  * labels. */
-void teaching_run(const Race *race, const Entrant *entrant, Dials dials, int fold, double *estimates,
-                  double *const *tables) {
+bool teaching_run(const Race *race, const Entrant *entrant, Dials dials, int fold, bool may_abandon,
+                  double *estimates, double *const *tables) {
     const Study *study = entrant->study;
     size_t held_out = (size_t)study->folds[fold].held_out_count;
-    for (int number = 0; number < study->course_count; number++) {
+    bool is_whole = true;
+    for (int number = 0; number < study->course_count && is_whole; number++) {
         Arena arena = {0};
         Course course = study->courses[number];
         Task task = task_for(study, &dials, fold);
@@ -86,14 +129,15 @@ void teaching_run(const Race *race, const Entrant *entrant, Dials dials, int fol
         task.estimates = ARENA_ARRAY(&arena, double, (size_t)dials.path_count *own *width);
         task.memory += (size_t)number * study->lesson.input_width;
         task.tables = tables ? tables + (size_t)number * MOST_TABLES : NULL;
-        if (task.fold.training_count)
-            study->learner->teach(&task);
+        task.watch = may_abandon ? race->watch : (Watch){0};
+        is_whole = !task.fold.training_count || teach_or_recall(&arena, race->watch.journal, study, &task);
         for (size_t i = 0; i < (size_t)dials.path_count * own; i++)
             memcpy(estimates + (i / own * held_out + (size_t)places[i % own]) * study->lesson.aim_width +
                        course.first_aim,
                    task.estimates + i * width, sizeof(double) * width);
         arena_free(&arena);
     }
+    return is_whole;
 }
 
 void teaching_hand_over(const Entrant *entrant, const Fold *fold, const double *estimates) {
@@ -143,6 +187,6 @@ void *teaching_train_head(const Race *race, Arena *arena, const Entrant *entrant
             rows.training[rows.training_count++] = race->judged[place];
     int steps = entrant->candidate->trained_size < FEW_PARAMETERS ? FEW_STEPS : MANY_STEPS;
     Training training = {race->steps ? race->steps : steps, 0, random_keyed(race->random, (uint64_t)left_out),
-                         .deadline = INFINITY};
+                         .deadline = INFINITY, .watch = race->watch};
     return train(arena, entrant->candidate, &entrant->setup, &rows, &training);
 }

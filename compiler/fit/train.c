@@ -4,10 +4,10 @@
 
 #include <math.h>
 #include <string.h>
-#include <time.h>
 
 enum { BATCH_ROWS = 256, STEPS_BETWEEN_REPORTS = 50 };
 static const double peak_rate = 0.01, warm_up_share = 0.03;
+static const double seconds_between_states = 1, seconds_to_settle = 0.25;
 
 /* The memory in which a candidate's kernels hand values to each other. */
 typedef struct Workspace {
@@ -18,12 +18,6 @@ typedef struct Workspace {
     void *derived, *work;
     char *features, *labels; /* of the rows in hand */
 } Workspace;
-
-double clock_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 static Workspace workspace_new(Arena *arena, const Candidate *candidate, const Setup *setup, int rows) {
     const Trace *trace = candidate->trace;
@@ -112,39 +106,119 @@ static bool find_gradient(const Workspace *space, int rows, double share, void *
     return !run_once(space, PART_PULLBACK, gradient);
 }
 
-void *train(Arena *arena, const Candidate *candidate, const Setup *setup, const Fold *fold,
-            Training *training) {
-    const Trace *trace = candidate->trace;
-    Arena scratch = {0};
-    Batches batches = {arena_copy(&scratch, fold->training, sizeof(int) * (size_t)fold->training_count),
-                       fold->training_count, 0, MIN(BATCH_ROWS, fold->training_count),
-                       random_keyed(training->random, 1)};
-    Workspace space = workspace_new(&scratch, candidate, setup, batches.size);
-    initialise(&scratch, &space, training->random);
-    Soap **optimisers = optimisers_new(&scratch, trace);
-    /* Laid out like the tensors, of which only the trained ones are written. */
-    char *gradient = block_allocate(&scratch, space.tensor_bytes);
+typedef struct Descent {
+    Arena arena;
+    Training *training;
+    Workspace space;
+    Batches batches;
+    Soap **optimisers;
+    Stretch trained; /* those tensors, in the workspace */
+    int step;
+    uint64_t key; /* of its result; the next is that of its state on the way */
+} Descent;
 
-    double start = clock_seconds(), share = 0;
-    int step = 0;
-    for (; step < training->steps && share < 1; step++) {
-        double time_share = isinf(training->deadline) || step == 0
-                                ? 0
-                                : (clock_seconds() - start) / fmax(training->deadline - start, 1e-9);
-        share = fmin(1, fmax((step + 0.5) / training->steps, time_share));
-        double rate = peak_rate * fmin(share / warm_up_share, (1 - share) / (1 - warm_up_share));
-        take_batch(&space, &batches);
-        if (find_gradient(&space, batches.size, share, gradient + tensor_offset(trace, trace->state_count)))
-            for (int t = trace->state_count; t < trace->trained_end; t++)
-                soap_step(optimisers[t], tensor_in(trace, space.tensors, t), tensor_in(trace, gradient, t),
-                          rate, training->weight_decay * trace->tensors.items[t].decay);
-        if (training->progress && step % STEPS_BETWEEN_REPORTS == 0)
+/* The plan, the start and the rows decide the whole descent. */
+static uint64_t descent_key(const Descent *descent) {
+    const Workspace *space = &descent->space;
+    const Training *training = descent->training;
+    const Trace *trace = space->candidate->trace;
+    uint64_t key = key_with((uint64_t)trace->recipe.items[0].plan, space->tensors, space->tensor_bytes);
+    key = KEY_WITH(KEY_WITH(KEY_WITH(key, training->steps), training->weight_decay), training->random);
+    for (int i = 0; i < descent->batches.count; i++) {
+        take_row(space, 0, descent->batches.order[i]);
+        key = key_with(key_with(key, space->features, type_bytes(trace->features->type)), space->labels,
+                       type_bytes(trace->label->type));
+    }
+    return key;
+}
+
+static Stretches descent_state(Descent *descent) {
+    const Trace *trace = descent->space.candidate->trace;
+    Batches *batches = &descent->batches;
+    Stretch parts[] = {descent->trained,
+                       {&descent->step, sizeof descent->step},
+                       {batches->order, sizeof(int) * (size_t)batches->count},
+                       {&batches->next, sizeof batches->next},
+                       {&batches->random, sizeof batches->random}};
+    Stretches state = {0};
+    for (int i = 0; i < COUNT_OF(parts); i++)
+        VECTOR_PUSH(&descent->arena, &state, parts[i]);
+    for (int t = trace->state_count; t < trace->trained_end; t++)
+        soap_list_state(descent->optimisers[t], &descent->arena, &state);
+    return state;
+}
+
+static void take_step(Descent *descent, double share, char *gradient) {
+    const Workspace *space = &descent->space;
+    const Trace *trace = space->candidate->trace;
+    double rate = peak_rate * fmin(share / warm_up_share, (1 - share) / (1 - warm_up_share));
+    take_batch(space, &descent->batches);
+    if (find_gradient(space, descent->batches.size, share,
+                      gradient + tensor_offset(trace, trace->state_count)))
+        for (int t = trace->state_count; t < trace->trained_end; t++)
+            soap_step(descent->optimisers[t], tensor_in(trace, space->tensors, t),
+                      tensor_in(trace, gradient, t), rate,
+                      descent->training->weight_decay * trace->tensors.items[t].decay);
+}
+
+/* An interrupted descent lets its rate fall to zero first, since the weights jitter by as much as the rate.
+ * False if it was interrupted. */
+static bool descend(Descent *descent) {
+    Training *training = descent->training;
+    Journal *journal = training->watch.journal;
+    /* Laid out like the tensors, of which only the trained ones are written. */
+    char *gradient = block_allocate(&descent->arena, descent->space.tensor_bytes);
+    Stretches state = descent_state(descent);
+    bool is_resumed = journal_recall(journal, descent->key + 1, state), is_interrupted = false;
+    double start = clock_seconds(), work_start = is_resumed ? -INFINITY : start, kept = start;
+    double deadline = training->deadline, share = 0, first_share = (double)descent->step / training->steps;
+    for (; descent->step < training->steps && share < 1; descent->step++) {
+        double now = clock_seconds();
+        if (!is_interrupted &&
+            (watch_is_interrupted(training->watch) || now > kept + seconds_between_states)) {
+            is_interrupted = watch_is_interrupted(training->watch);
+            if (descent->step)
+                journal_keep(journal, descent->key + 1, state, is_interrupted ? -INFINITY : work_start);
+            kept = now = clock_seconds();
+            if (is_interrupted)
+                start = now, deadline = fmin(deadline, now + seconds_to_settle),
+                first_share = fmax(share, first_share);
+        }
+        double time_share = descent->step == 0 ? 0
+                                               : first_share + (1 - first_share) * (now - start) /
+                                                                   fmax(deadline - start, 1e-9);
+        share = fmin(1, fmax((descent->step + 0.5) / training->steps, time_share));
+        take_step(descent, share, gradient);
+        if (training->progress && descent->step % STEPS_BETWEEN_REPORTS == 0)
             training->progress(training->context, share);
     }
-    training->steps = step;
-    size_t states = tensor_offset(trace, trace->state_count);
-    void *tensors = arena_copy(arena, space.tensors + states, space.tensor_bytes - states);
-    arena_free(&scratch);
+    return !is_interrupted;
+}
+
+void *train(Arena *arena, const Candidate *candidate, const Setup *setup, const Fold *fold,
+            Training *training) {
+    Descent descent = {.training = training};
+    Arena *scratch = &descent.arena;
+    Journal *journal = training->watch.journal;
+    double start = clock_seconds();
+    descent.batches = (Batches){
+        arena_copy(scratch, fold->training, sizeof(int) * (size_t)fold->training_count), fold->training_count,
+        0, MIN(BATCH_ROWS, fold->training_count), random_keyed(training->random, 1)};
+    descent.space = workspace_new(scratch, candidate, setup, descent.batches.size);
+    initialise(scratch, &descent.space, training->random);
+    descent.optimisers = optimisers_new(scratch, candidate->trace);
+    size_t states = tensor_offset(candidate->trace, candidate->trace->state_count);
+    descent.trained = (Stretch){descent.space.tensors + states, descent.space.tensor_bytes - states};
+    descent.key = journal ? descent_key(&descent) : 0;
+
+    Stretches result = {(Stretch[]){descent.trained, {&descent.step, sizeof descent.step}}, 2, 0};
+    if (!journal_recall(journal, descent.key, result) && descend(&descent)) {
+        journal_forget(journal, descent.key + 1);
+        journal_keep(journal, descent.key, result, start);
+    }
+    training->steps = descent.step;
+    void *tensors = arena_copy(arena, descent.trained.start, descent.trained.bytes);
+    arena_free(scratch);
     return tensors;
 }
 

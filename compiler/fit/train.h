@@ -5,6 +5,7 @@
 
 #include "fit/candidate.h"
 #include "fit/dataset.h"
+#include "fit/journal.h"
 #include "support/random.h"
 
 /* The states fitted to some rows, and every row as training then sees it. */
@@ -25,6 +26,7 @@ typedef struct Training {
     /* Called now and then with the share done, if not NULL. */
     void (*progress)(void *context, double share);
     void *context;
+    Watch watch; /* an interruption brings the deadline forward to a moment later */
 } Training;
 
 /* Returns the trained tensors as they lie in a block, and sets `steps` to the number that were taken. */
@@ -51,7 +53,5 @@ void measure(const Candidate *candidate, const Setup *setup, const void *trained
              Measurements found);
 void measure_errors(const Candidate *candidate, const Setup *setup, const void *trained, const int *rows,
                     int count, RowErrors found);
-
-double clock_seconds(void);
 
 #endif

@@ -272,7 +272,8 @@ static void boosting_teach(const Task *task) {
                                                              ARENA_ARRAY(&arena, double, cells)};
     double least = INFINITY;
     for (int place = 0, rises = 0; place < task->path_count; place++) {
-        for (; tree < (size_t)task->path[place] && rises < PATIENCE; tree++) {
+        for (; tree < (size_t)task->path[place] && rises < PATIENCE && !watch_is_interrupted(task->watch);
+             tree++) {
             size_t slot = task->tables ? tree : 0;
             add_tree(&booster, tables[TABLE_FEATURES] + slot * depth, tables[TABLE_THRESHOLDS] + slot * depth,
                      tables[TABLE_VALUES] + slot * cells);

@@ -236,7 +236,7 @@ static void forest_teach(const Task *task) {
     Arena arena = {0};
     double leaves = task->path[task->path_count - 1];
     Grower grower = grower_new(&arena, task, leaves);
-    for (size_t tree = 0; tree < (size_t)task->knobs[COUNT]; tree++) {
+    for (size_t tree = 0; tree < (size_t)task->knobs[COUNT] && !watch_is_interrupted(task->watch); tree++) {
         tree_grow(&grower, leaves);
         tree_estimate(&grower);
         if (task->tables)

@@ -3,6 +3,7 @@
 #ifndef QAS_LEARN_LEARNER_H
 #define QAS_LEARN_LEARNER_H
 
+#include "fit/journal.h"
 #include "fit/split.h"
 #include "support/random.h"
 
@@ -24,6 +25,7 @@ typedef struct Task {
     double *estimates;     /* by path value and held-out row; NaN if there is no solution */
     double *const *tables; /* or NULL; zeroed, and filled for the last path value */
     double *memory; /* a number for each input: zero at first, then as the last task on this fold left it */
+    Watch watch;    /* once it is interrupted, `teach` may return early, and what it leaves means nothing */
 } Task;
 
 typedef enum KnobKind {

@@ -60,7 +60,7 @@ static void equations_begin(Equations *equations, const Task *task, const Basis 
                                           : ARENA_ARRAY(arena, double, basis->size * basis->size);
     equations->moments = ARENA_ARRAY(arena, double, basis->size *lesson.aim_width);
     equations->factor = ARENA_ARRAY(arena, double, basis->size * basis->size);
-    for (int start = 0; start < equations->rows; start += BLOCK_ROWS) {
+    for (int start = 0; start < equations->rows && !watch_is_interrupted(task->watch); start += BLOCK_ROWS) {
         Arena scratch = {0};
         if (basis->interpolates)
             equations->blocks[start / BLOCK_ROWS] = basis->penalty + (size_t)start * basis->size;
@@ -136,7 +136,7 @@ static double pull_in_strays(Equations *equations, double *solution, double *int
 /* Leaves NaN in the intercept if there is no solution. */
 static void equations_solve(Equations *equations, double ridge, double *solution, double *intercept) {
     const double reach_in_residuals = 0.8;
-    bool is_factored = equations_factor(equations, ridge);
+    bool is_factored = !watch_is_interrupted(equations->task->watch) && equations_factor(equations, ridge);
     for (int j = 0; j < equations->aims; j++)
         intercept[j] = is_factored ? equations->mean[j] : NAN;
     if (!is_factored)

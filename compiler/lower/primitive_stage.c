@@ -204,7 +204,7 @@ const PrimitiveEntry stage_primitives[] = {
     {"pullback", pullback, 3, 0},
     {"for_descent", for_descent, 1, 0},
     {"switch", switch_on, 3, 0},
-    {"extern", call_extern, 6, 0},
+    {"runtime_call", call_extern, 6, 0},
     {"discarding", discarding, 1, 0},
     {"sequence", sequence, 2, 0},
     {"training_progress", training_progress, 0, 0},

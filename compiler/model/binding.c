@@ -170,3 +170,13 @@ bool side_bind(Model *model, SideKind kind, const Columns *columns, int *positio
     binding->columns = (Strings){search.names, side->width, 0};
     return side_accepts_columns(side, model->trace->evaluator, binding->columns);
 }
+
+void side_bind_without_table(Model *model, SideKind kind) {
+    const Side *side = model_side(model, kind);
+    Binding *binding = &model->bindings[kind];
+    if (binding->columns.count)
+        return;
+    for (const Field *field = side->fields; field < side->fields + side->count; field++)
+        for (int i = 0; i < field->columns.width; i++)
+            VECTOR_PUSH(&model->arena, &binding->columns, column_name(&model->arena, &field->columns, i));
+}

@@ -1,6 +1,7 @@
 /* The C header of a generated library, which is also the model's manual. */
 #include "model/entries.h"
 #include "model/errors.h"
+#include "model/outcome.h"
 #include "support/writer.h"
 
 #include <ctype.h>
@@ -89,7 +90,9 @@ static void write_guarantee(Model *model, const json_t *description, FILE *strea
 static void write_errors(Model *model, const json_t *description, FILE *stream) {
     const json_t *errors = json_object_get(description, "held_out");
     Writer writer;
-    errors_print(errors, json_object_get(description, "trivial"), writer_begin(&writer));
+    FILE *text = writer_begin(&writer);
+    errors_print(errors, json_object_get(description, "trivial"), text);
+    outcome_print(model, text);
     fprintf(stream,
             " *\n * The distance to the truth, measured on %" JSON_INTEGER_FORMAT
             " held-out rows. \"trivial\" is the mean for a constant prediction.\n",

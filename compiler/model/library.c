@@ -24,6 +24,14 @@ static const char *library_name(const Model *model, BuildOptions options) {
     return options.name ? options.name : model->declaration->name;
 }
 
+/* Whether that setting of a stand-in names a C library of the same name. */
+static bool is_name_of_extern(Model *model, const char *name, const char *setting) {
+    Evaluator *ev = model->trace->evaluator;
+    Value library = member_find(ev, member_find(ev, model->trace->signature.settings, setting), "library");
+    return library.kind == VALUE_TEXT &&
+           strcmp(basename(library.text), arena_format(&model->arena, "lib%s.so", name)) == 0;
+}
+
 static bool name_is_usable(Model *model, BuildOptions options) {
     static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
     const char *name = library_name(model, options), *objection = NULL;
@@ -33,6 +41,8 @@ static bool name_is_usable(Model *model, BuildOptions options) {
         objection = "would hide a standard C library or header";
     else if (strcmp(name, "qas") == 0 || strncmp(name, "qas_", strlen("qas_")) == 0)
         objection = "is kept for qas itself";
+    else if (is_name_of_extern(model, name, "approximates") || is_name_of_extern(model, name, "inputs"))
+        objection = "is that of its own `extern`, which it could overwrite";
     if (objection)
         diagnostic_error(model->diagnostics, options.name ? (Span){0} : model->declaration->span,
                          "the library's name `%s` %s", name, objection)

@@ -1,5 +1,6 @@
 #include "model/errors.h"
 #include "model/json.h"
+#include "model/outcome.h"
 #include "report/report.h"
 
 #include <math.h>
@@ -31,6 +32,7 @@ void report_held_out(const Model *model, FILE *stream) {
     fprintf(stream, "Distance to the truth on %lld held-out rows, and the mean for a constant prediction:\n",
             integer_at(errors, "rows"));
     errors_print(errors, json_object_get(model->fitting, "trivial"), stream);
+    outcome_print(model, stream);
 }
 
 static void print_candidates(const json_t *candidates, FILE *stream) {

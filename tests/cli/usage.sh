@@ -41,8 +41,12 @@ exits 2 qas fit - - -o a.qfit </dev/null
 says "only one argument can be standard input"
 exits 2 qas build a.qfit -o out --steps 5
 says "options for fitting need"
-exits 2 qas build a.qas -o out
+echo 'model plain : Real -> Real;' >plain.qas
+exits 2 qas fit plain.qas -o a.qfit
 says "a table to fit it to"
+exits 2 qas build plain.qas -o out
+says "a table to fit it to"
+rm plain.qas
 exits 2 qas build a.qfit -o out --cpu pentium
 says "--cpu must be" "pentium"
 

@@ -176,7 +176,7 @@ static void a_missing_rule_is_an_error(void **state) {
     Inputs vector = INPUTS(input_of(ROLE_ROW, type_vector(SCALAR_F64, 3), NULL), weight);
     assert_refused(scratch, "fn f(x, w) = { var y = x[0]; for i in 9 until y > 1 { y = y * w; } y };", vector,
                    "a loop with `until` cannot be differentiated");
-    assert_refused(scratch, "fn f(x, w) = extern(\"order\", x * w, [3], overflow(\"no\"))[0];", vector,
+    assert_refused(scratch, "fn f(x, w) = runtime_call(\"order\", x * w, [3], overflow(\"no\"))[0];", vector,
                    "an `extern` cannot be differentiated");
     assert_refused(scratch, "fn f(path, w) = { var y = 0; for step in path { y = y * w + step; } y };",
                    INPUTS(input_of(ROLE_POOL, type_vector(SCALAR_F64, SIZE_RAGGED), NULL), weight),
