@@ -129,6 +129,9 @@ static Value derive(const PrimitiveCall *call) {
     int position = find_bundle(ev->program, bundle.key);
     if (position >= 0)
         return bundle_value(call, position);
+    /* The methods trust their inputs, and a fitted file's could be anything. */
+    if (ev->program->is_restored)
+        FAIL(ev, call->span, "the fitted file does not carry the %s", method);
     const char *failure = derivation_run(&job, method, inputs.count);
     arena_free(&scratch);
     if (failure)
