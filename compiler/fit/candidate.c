@@ -60,11 +60,25 @@ static const bool *settle_trained(Arena *arena, Batched batched) {
     return is_trained;
 }
 
-static const IrFunction *two_outputs_from(Arena *arena, const IrFunction *function, int first) {
+/* Roles tell only of reals, so any other value may depend on the trained tensors. */
+static const bool *find_changing(Arena *arena, Batched batched) {
+    Nodes derived = batched.prepare->body->yields;
+    const Role *roles = batched.rows->roles.items + batched.rows->roles.count - derived.count;
+    bool *can_change = ARENA_ARRAY(arena, bool, derived.count);
+    for (int i = 0; i < derived.count; i++)
+        can_change[i] = roles[i] == ROLE_TRAINED || !scalar_is_real(derived.items[i]->type.scalar);
+    return can_change;
+}
+
+static const IrFunction *with_outputs(Arena *arena, const IrFunction *function, const bool *is_kept) {
     Builder builder = builder_begin(arena, function->name);
     Rewriter rewriter = rewriter_new(&builder, function);
-    Nodes outputs = rewrite_region(&rewriter, function->body, rewrite_signature(&builder, function));
-    return builder_finish(&builder, (Nodes){outputs.items + first, 2, 0});
+    Nodes outputs = rewrite_region(&rewriter, function->body, rewrite_signature(&builder, function)),
+          kept = {0};
+    for (int i = 0; i < outputs.count; i++)
+        if (is_kept[i])
+            VECTOR_PUSH(arena, &kept, outputs.items[i]);
+    return builder_finish(&builder, kept);
 }
 
 /* Learners' tables are left out, since what follows the features does not read them. */
@@ -79,8 +93,9 @@ static Candidate *candidate_from(Arena *arena, const Trace *trace, Batched judge
     Candidate *candidate = ARENA_NEW(arena, Candidate);
     candidate->trace = trace;
     candidate->functions[PART_PREPARE] = judge.prepare;
-    candidate->functions[PART_EVALUATE] = two_outputs_from(arena, judge.rows, 1);
-    candidate->errors = two_outputs_from(arena, judge.rows, 3);
+    candidate->functions[PART_EVALUATE] =
+        with_outputs(arena, judge.rows, (bool[]){false, true, true, false, false});
+    candidate->errors = with_outputs(arena, judge.rows, (bool[]){false, false, false, true, true});
     return candidate;
 }
 
@@ -94,7 +109,7 @@ Candidate *candidate_new(Model *model, const Trace *trace) {
     Batched judge = trace ? judge_of(arena, trace, trace->trained_end) : (Batched){0};
     if (!judge.rows)
         return NULL;
-    const bool *is_trained = settle_trained(arena, judge);
+    const bool *can_change = find_changing(arena, judge), *is_trained = settle_trained(arena, judge);
     Candidate *candidate = candidate_from(arena, trace, judge);
     if (!plan_states(model, candidate))
         return NULL;
@@ -105,6 +120,8 @@ Candidate *candidate_new(Model *model, const Trace *trace) {
         return functions[PART_SETUP] ? candidate : NULL;
     functions[PART_STARTS] =
         trace_extract(trace, "starts", (Nodes){0}, trace->state_count, computed_starts(arena, candidate));
+    candidate->can_change = can_change;
+    functions[PART_REFRESH] = with_outputs(arena, judge.prepare, can_change);
     functions[PART_GRADIENT] = pass_gradient(arena, judge.rows, model->diagnostics);
     functions[PART_PULLBACK] = pass_pullback(arena, judge.prepare, is_trained, model->diagnostics);
     return functions[PART_STARTS] && functions[PART_GRADIENT] && functions[PART_PULLBACK] ? candidate : NULL;
@@ -122,7 +139,7 @@ static KernelSource part_source(Arena *arena, const Candidate *candidate, Part p
     static const Schedule schedules[PART_COUNT] = {
         [PART_SETUP] = SCHEDULE_ROW,      [PART_STARTS] = SCHEDULE_SCALAR, [PART_PREPARE] = SCHEDULE_ROW,
         [PART_GRADIENT] = SCHEDULE_BATCH, [PART_PULLBACK] = SCHEDULE_ROW,  [PART_EVALUATE] = SCHEDULE_ROW,
-        [PART_ERRORS] = SCHEDULE_ROW,
+        [PART_ERRORS] = SCHEDULE_ROW,     [PART_REFRESH] = SCHEDULE_ROW,
     };
     const IrFunction *function = ir_optimise(arena, candidate->functions[part]);
     /* Setup also runs while later states are still unset, and their failures must not blank its outputs. */

@@ -10,6 +10,7 @@ typedef enum Part {
     PART_STARTS,   /* (| states) -> where the trained tensors start, for those that do not start at a constant
                     */
     PART_PREPARE,  /* (| tensors) -> derived values */
+    PART_REFRESH,  /* (| tensors) -> those of them that training can change */
     PART_GRADIENT, /* (features, label, progress | derived) -> loss; totals its gradient in the derived values
                     */
     PART_PULLBACK, /* (| tensors, those totals) -> the gradient in the trained tensors */
@@ -31,6 +32,7 @@ typedef struct Candidate {
     int *levels;            /* by state: how many rounds of fitting must come before it */
     int level_count;
     int64_t trained_size;
+    const bool *can_change; /* by derived value */
 } Candidate;
 
 /* Lowers and differentiates, and so finds every error that needs no data. NULL after one. */

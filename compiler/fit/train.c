@@ -15,7 +15,8 @@ typedef struct Workspace {
     const Setup *setup;
     char *tensors; /* followed by the totals, as the pullback wants them */
     size_t tensor_bytes, total_bytes;
-    void *derived, *work;
+    char *derived, *refreshed;
+    void *work;
     char *features, *labels; /* of the rows in hand */
 } Workspace;
 
@@ -31,6 +32,8 @@ static Workspace workspace_new(Arena *arena, const Candidate *candidate, const S
         work_bytes = MAX(work_bytes, candidate->kernels[part] ? candidate->kernels[part]->work_bytes : 0);
     space.tensors = block_allocate(arena, space.tensor_bytes + space.total_bytes);
     space.derived = block_allocate(arena, block_size(candidate->functions[PART_PREPARE]->body->yields));
+    const IrFunction *refresh = candidate->functions[PART_REFRESH];
+    space.refreshed = block_allocate(arena, refresh ? block_size(refresh->body->yields) : 0);
     space.work = arena_allocate(arena, work_bytes);
     space.features = arena_allocate(arena, (size_t)rows * type_bytes(trace->features->type));
     space.labels = arena_allocate(arena, (size_t)rows * type_bytes(trace->label->type));
@@ -64,6 +67,22 @@ static void initialise(Arena *scratch, const Workspace *space, Random random) {
                 (is_constant ? constant : ((const double *)starts)[i]) + plan->noise * random_normal(&random);
         starts += is_constant ? 0 : block_bytes(plan->node->type);
     }
+    run_once(space, PART_PREPARE, space->derived);
+}
+
+/* The other derived values stay as they are: a mesh's or a graph's tables would cost more than the step. */
+static bool refresh_derived(const Workspace *space) {
+    if (run_once(space, PART_REFRESH, space->refreshed))
+        return false;
+    Nodes derived = space->candidate->functions[PART_PREPARE]->body->yields;
+    char *from = space->refreshed, *to = space->derived;
+    for (int i = 0; i < derived.count; i++) {
+        size_t bytes = block_bytes(derived.items[i]->type),
+               moved = space->candidate->can_change[i] ? bytes : 0;
+        memcpy(to, from, moved);
+        from += moved, to += bytes;
+    }
+    return true;
 }
 
 /* The training rows in a fresh order for each pass. */
@@ -98,7 +117,7 @@ static bool find_gradient(const Workspace *space, int rows, double share, void *
     for (int row = 0; row < rows; row++)
         progress[row] = share;
     char *totals = memset(space->tensors + space->tensor_bytes, 0, space->total_bytes);
-    if (run_once(space, PART_PREPARE, space->derived))
+    if (!refresh_derived(space))
         return false;
     space->candidate->kernels[PART_GRADIENT]->run(
         (size_t)rows, (void *[]){space->features, space->labels, progress, losses}, space->derived, totals,
