@@ -198,8 +198,9 @@ bool edge_list_read(const BundleFile *file) {
     records_close(reader);
     EdgeColumns columns = {0, {0, 1}, edges_ignore_lengths(file) ? NO_COLUMN : 2};
     if (is_read && rows.count)
-        is_read = edge_has_attributes(rows.items) ? edge_attributes_read(file, rows, separator)
-                                                  : edge_columns_find(file, rows, &columns);
+        is_read = edge_has_attributes(rows.items)
+                      ? edge_attributes_read(file, rows, separator)
+                      : edge_rows_are_edges(file, rows) && edge_columns_find(file, rows, &columns);
     if (!is_read)
         return false;
     if (rows.count == columns.header_rows) {

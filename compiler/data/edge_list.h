@@ -37,4 +37,7 @@ bool edge_has_attributes(const EdgeRow *row);
 /* Replaces each row's dictionary, which `separator` has cut into cells, by the length that it holds. */
 bool edge_attributes_read(const BundleFile *file, EdgeRows rows, char separator);
 
+/* edge_lookalikes.c: false, having reported it, for a matrix or a first row of counts. */
+bool edge_rows_are_edges(const BundleFile *file, EdgeRows rows);
+
 #endif

@@ -158,7 +158,10 @@ bool mesh_read(const BundleFile *file) {
         mesh_next_line(&mesh);
     const char *first = mesh_word(&mesh);
     /* Letters before OFF announce colours or normals, which follow a vertex's coordinates. */
-    bool is_off = strcmp(first + strspn(first, "STCN"), "OFF") == 0;
+    const char *mark = first + strspn(first, "STCN");
+    /* Some writers put no space before the count of vertices. */
+    bool is_off = strncmp(mark, "OFF", 3) == 0 && !mark[3 + strspn(mark + 3, "0123456789")];
+    mesh.at -= is_off ? strlen(mark + 3) : 0;
     if (strcmp(first, "ply") == 0)
         return ply_parse(&mesh) && mesh_store(&mesh);
     if (mesh.at + strlen(mesh.at) != mesh.end) {

@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 /* In the order in which they open, so each follows its parent. */
 typedef struct Clade {
@@ -175,5 +176,7 @@ bool newick_read(const BundleFile *file) {
     if (!size || strlen(parser.at) != size)
         return refuse(&parser,
                       size ? "the file holds a zero byte; a Newick tree is UTF-8 text" : "the file is empty");
+    if (strncasecmp(parser.at, "#NEXUS", strlen("#NEXUS")) == 0)
+        return refuse(&parser, "this is a NEXUS file; save its tree as Newick");
     return parse_tree(&parser) && store_tree(&parser);
 }

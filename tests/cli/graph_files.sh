@@ -35,6 +35,12 @@ refuses 'source,target\n' "$graph" 'the file has no edges'
 refuses 'a b\n' "$graph" "\`c\` is not a node"
 gives 'a b 1\nb c 1\nc c 0\n' "$graph" 2
 gives 'parent,child\na,b\nb,c\n' "$graph" 2
+refuses '5 4\n1 2\n2 3\n3 4\n1 5\n' "$graph" 'f:1' 'may be an edge, or the numbers of the nodes and edges'
+refuses '3 2\n0 1 7\n1 2 7\n' "$graph" 'f:1' 'may be an edge, or the numbers of the nodes and edges'
+gives 'source target\n5 4\n1 2\n2 3\n3 4\n1 5\n' 'Graph("f").distance(4, 5)' 1
+gives '# 5 4\n1 2\n2 3\n3 4\n1 5\n' 'Graph("f").distance(4, 5)' 4
+refuses '0,1,1\n1,0,1\n1,1,0\n' "$graph" 'f:1' 'a matrix, not a list of edges'
+refuses ',a,b,c\na,0.0,1,2\nb,1,0.0,1\nc,2,1,0.0\n' "$graph" 'f:1' 'a matrix, not a list of edges'
 # NetworkX, pandas, R and NumPy.
 gives 'a b {}\nb c {}\n' "$graph" 2
 gives "a b {'road': 'A1, {north}', 'weight': 3}\nb c {'weight': np.float64(0.5), 'via': [1, 2]}\n" "$graph" 3.5
@@ -121,6 +127,8 @@ refuses 'v 0 0\n' "$mesh" 'f:1' 'a number is missing'
 refuses 'v 0 nan 0\n' "$mesh" 'f:1' "\`nan\`"
 refuses 'solid cube\n' "$mesh" 'the file has no faces'
 refuses "OFF\n4 1 0\n$corners" "$mesh" 'the file ends before its 4 vertices and 1 faces do'
+gives "OFF4 1 0\n${corners}4 0 1 2 3\n" "$mesh" 5
+refuses '#NEXUS\nbegin trees;\ntree t = (a,b);\nend;\n' 'Tree("f").labels' 'f:1' 'this is a NEXUS file'
 refuses 'OFF\n-1 1 0\n' "$mesh" 'f:2' '-1 is not a count'
 refuses "$(ply binary_little_endian float 3 '')$zero" "$mesh" 'the file ends before the data'
 refuses "$(ply ascii quad 3 '')" "$mesh" 'f:5' "\`quad\` is not a type of number"
