@@ -7,9 +7,9 @@ source "$(dirname "$0")/../harness.sh"
 awk 'BEGIN { print "x,y"; for (i = 0; i < 720; i++) print i / 2 + 0.25 "," (i / 2 + 90.25) % 360 }' >train.csv
 awk 'BEGIN { print "x,y"; for (x = -360; x <= 720; x += 15) for (d = -1; d <= 1; d++) printf "%.17g,%d\n", x + d * 1e-12, x + 90 }' >seams.csv
 
-# try SHARE SETTINGS: that share of the circle is near a seam.
+# try SHARE SETTINGS [APPROXIMATOR]: that share of the circle is near a seam.
 try() {
-    echo "space Angle = Circle(period = 360); model turn : Angle -> Angle { approximator = mlp(16); $2 }" >turn.qas
+    echo "space Angle = Circle(period = 360); model turn : Angle -> Angle { approximator = ${3:-mlp(16)}; $2 }" >turn.qas
     qas fit turn.qas train.csv --steps 400 -o turn.qfit >/dev/null
     holds '.[0].rows == 219 and .[0].max < 3' <(qas eval turn.qfit seams.csv --json)
     holds ".[0].scores.near_seam - $1 | fabs < 0.005" <(qas eval turn.qfit train.csv --json)
@@ -25,6 +25,11 @@ try 0.1 "source_partition = arcs(4); target_partition = arcs(4); atoms = learned
 # The balls have four edges, each with 6 degrees on either side.
 try 0.1333 "source_partition = [ball(0, 60, features = tangent), ball(180, 60, features = landmarks(3)), rest];"
 try 0.1 "target_partition = [ball(0, 60), ball(120, 60, mix = chart), ball(240, 60, mix = geodesic)];"
+
+# The target's seams are found from the label, so neither an average nor an error bound may read them.
+try 0.1 "target_partition = arcs(4);" 'average_of(share(1, mlp(16)), share(1, mlp(12)))'
+qas predict turn.qfit train.csv --coverage 0.9 >bounded.csv
+equal "$(head -1 bounded.csv)" y,radius
 
 # A jump is fitted exactly if it lies on a seam, whose points belong to the first piece.
 awk 'BEGIN { print "x,y"; for (i = -100; i <= 100; i++) print i / 100 "," (i <= 0 ? 0 : 1) }' >step.csv
