@@ -1,7 +1,7 @@
-# Adds to `target` the table of compiler/support/embedded.h: the standard library's sources, and the
-# runtime as bitcode. The assembler reads the files, so an edit rebuilds one small object.
+# Adds to `target` the table of compiler/support/embedded.h: the standard library's sources, the parts of the
+# report's page, and the runtime as bitcode. The assembler reads the files, so an edit rebuilds one small object.
 function(qas_embed_library target generated_dir)
-    file(GLOB names CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} stdlib/*.qas)
+    file(GLOB names CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} stdlib/*.qas compiler/report/page/*)
     list(TRANSFORM names PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE paths)
 
     file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.c)

@@ -8,6 +8,7 @@
 #include "fit/claims.h"
 #include "fit/fit.h"
 #include "fit/known.h"
+#include "init/draft.h"
 #include "lower/definitions.h"
 #include "model/build.h"
 #include "model/calculate.h"
@@ -15,6 +16,7 @@
 #include "model/outcome.h"
 #include "model/predict.h"
 #include "model/regrid.h"
+#include "report/page.h"
 #include "report/report.h"
 
 #include <stdlib.h>
@@ -41,6 +43,16 @@ void qas_free(Qas *qas) {
 void qas_report(Qas *qas, FILE *stream) {
     diagnostics_print(&qas->diagnostics, stream);
     diagnostics_clear(&qas->diagnostics);
+}
+
+void qas_report_json(Qas *qas, FILE *stream) {
+    diagnostics_print_json(&qas->diagnostics, stream);
+    diagnostics_clear(&qas->diagnostics);
+}
+
+void qas_remark(Qas *qas, QasRemark kind, const char *format, ...) {
+    diagnostic_remark(&qas->diagnostics, kind == QAS_WARNING ? SEVERITY_WARNING : SEVERITY_NOTE, "%s",
+                      ARENA_VARARGS(&qas->diagnostics.arena, format));
 }
 
 static void report_verified(const Qas *qas, int claims, int earlier_errors, FILE *stream) {
@@ -98,12 +110,15 @@ static Strings strings_of(QasNames names) {
     return (Strings){(const char **)names.items, names.count, 0};
 }
 
+static RowOptions row_options(Qas *qas, QasTable table, const char *split_column) {
+    return (RowOptions){.path = table.path ? table.path : "the arrays",
+                        .arrays = arrays_from_caller(&qas->model.arena, table.arrays, split_column),
+                        .names = strings_of(table.columns),
+                        .skips_bad_rows = table.skips_bad_rows};
+}
+
 static bool take_table(Qas *qas, QasTable table, RowOptions *input) {
-    *input = (RowOptions){.path = table.path ? table.path : "the arrays",
-                          .arrays = arrays_from_caller(&qas->model.arena, table.arrays,
-                                                       qas->model.trace->signature.split.column),
-                          .names = strings_of(table.columns),
-                          .skips_bad_rows = table.skips_bad_rows};
+    *input = row_options(qas, table, qas->model.trace->signature.split.column);
     return paths_from_caller(&qas->model, table.arrays, input);
 }
 
@@ -152,6 +167,18 @@ static bool commit_if(bool is_written, Output *output) {
     is_written = is_written && output_commit(output);
     output_abandon(output);
     return is_written;
+}
+
+bool qas_init(Qas *qas, QasTable table, QasNames targets, const char *path) {
+    Draft draft;
+    Output output = {0};
+    bool is_open =
+        program_load(&qas->model.program, NULL) &&
+        draft_model(&draft, &qas->model.program, row_options(qas, table, NULL), strings_of(targets)) &&
+        output_open(&output, path, &qas->diagnostics);
+    if (is_open)
+        draft_print(&draft, &qas->model.arena, output.stream);
+    return commit_if(is_open, &output);
 }
 
 bool qas_save(Qas *qas, const char *path) {
@@ -238,6 +265,14 @@ bool qas_predict_arrays(Qas *qas, QasTable inputs, QasPredictOptions options, Qa
 bool qas_evaluate(Qas *qas, QasTable test, bool as_json, FILE *stream) {
     RowOptions input;
     return take_table(qas, test, &input) && report_evaluation(&qas->model, input, as_json, stream);
+}
+
+bool qas_write_page(Qas *qas, QasTable test, const char *path) {
+    RowOptions input;
+    Output output = {0};
+    return commit_if(take_table(qas, test, &input) && output_open(&output, path, &qas->diagnostics) &&
+                         report_page(&qas->model, input, output.stream),
+                     &output);
 }
 
 static BuildOptions library_options(QasBuildOptions options) {

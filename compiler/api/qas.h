@@ -28,6 +28,13 @@ Qas *qas_new(void);
 void qas_free(Qas *qas);
 /* Prints what has been recorded since the last report. */
 void qas_report(Qas *qas, FILE *stream);
+/* The same as a line of JSON each; see docs/editors.md. */
+void qas_report_json(Qas *qas, FILE *stream);
+
+typedef enum QasRemark { QAS_WARNING, QAS_NOTE } QasRemark;
+
+/* Records a message of the caller's own, to be reported with the rest. */
+void qas_remark(Qas *qas, QasRemark kind, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
 typedef struct QasCheckOptions {
     const char *model; /* or NULL for all */
@@ -111,6 +118,10 @@ typedef struct QasTable {
     QasArrays arrays;
 } QasTable;
 
+/* Writes a first model file, guessed from the table, to `path`, or to standard output if that is NULL.
+ * `targets` are the columns to predict. The handle must be new, and holds no model afterwards. */
+bool qas_init(Qas *qas, QasTable table, QasNames targets, const char *path);
+
 /* Zero leaves each choice to qas. */
 typedef struct QasFitOptions {
     uint64_t seed;
@@ -180,6 +191,8 @@ bool qas_predict(Qas *qas, QasTable inputs, QasPredictOptions options);
  * next such call, or `qas_free`. */
 bool qas_predict_arrays(Qas *qas, QasTable inputs, QasPredictOptions options, QasArrays *results);
 bool qas_evaluate(Qas *qas, QasTable test, bool as_json, FILE *stream);
+/* One page of HTML, with the model and its errors on the table; see docs/report.md. */
+bool qas_write_page(Qas *qas, QasTable test, const char *path);
 
 /* A library's `_predict_batch`, in this process. It lasts until `qas_free`. Any number of threads may run it,
  * whatever else the handle is doing, each with its own `work`. */

@@ -49,7 +49,8 @@ static int run(Qas *qas, const Call *call) {
     if (!call_load(qas, call) || !qas_build(qas, options))
         return EXIT_FAULT;
     if (!qas_meets_tolerance(qas))
-        fputs("warning: this model does not meet its tolerance; `qas show` says how far it got\n", stderr);
+        qas_remark(qas, QAS_WARNING,
+                   "this model does not meet its tolerance; `qas show` says how far it got");
     return EXIT_DONE;
 }
 

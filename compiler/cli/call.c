@@ -19,7 +19,7 @@ const OptionInfo option_infos[OPTION_COUNT] = {
 enum { FIRST_LONG_OPTION = 256, GO_ON = -1 };
 
 bool command_accepts(const Command *command, Option option) {
-    return command->options >> option & 1;
+    return option == OPTION_DIAGNOSTICS || command->options >> option & 1;
 }
 
 int call_refuse(const Call *call, const char *format, ...) {
@@ -34,9 +34,8 @@ int call_refuse(const Call *call, const char *format, ...) {
 }
 
 static int print_help(const Command *command) {
-    enum { HELP_COLUMN = 22 };
-    printf("usage: qas %s %s\n\n%s.\n%s", command->name, command->usage, command->summary,
-           command->options ? "\n" : "");
+    enum { HELP_COLUMN = 27 };
+    printf("usage: qas %s %s\n\n%s.\n\n", command->name, command->usage, command->summary);
     for (Option option = 0; option < OPTION_COUNT; option++) {
         if (command_accepts(command, option)) {
             int width = printf("  --%s %s", option_infos[option].name,
@@ -94,6 +93,10 @@ static int take_option(Call *call, Option option, char *value) {
     if (value && !*value && option != OPTION_PREFIX)
         return call_refuse(call, "--%s needs a value", option_infos[option].name);
     call->options[option] = value ? value : option_infos[option].name;
+    if (option == OPTION_DIAGNOSTICS && value && strcmp(value, "text") != 0 && strcmp(value, "json") != 0)
+        return call_refuse(call, "--diagnostics must be text or json, not `%s`", value);
+    if (option == OPTION_TARGET_COLUMNS)
+        names_add(&call->targets, value);
     if (option == OPTION_KEEP)
         names_add(&call->kept, value);
     if (option == OPTION_GRID && !qas_is_grid(value))
@@ -116,12 +119,21 @@ static int refuse_option(const Call *call, const char *word) {
                                    : call_refuse(call, "unknown option `%s`", word);
 }
 
+/* Two options may share a name, if no command accepts both. */
+static Option option_meant(const Command *command, Option option) {
+    for (Option other = 0; other < OPTION_COUNT; other++)
+        if (command_accepts(command, other) &&
+            strcmp(option_infos[other].name, option_infos[option].name) == 0)
+            return other;
+    return option;
+}
+
 static int take_options(Call *call, int count, char **words) {
     struct option long_options[OPTION_COUNT + 2] = {[OPTION_COUNT] = {"help", no_argument, NULL, 'h'}};
     for (Option option = 0; option < OPTION_COUNT; option++)
-        long_options[option] = (struct option){option_infos[option].name,
-                                               option_infos[option].value ? required_argument : no_argument,
-                                               NULL, FIRST_LONG_OPTION + (int)option};
+        long_options[option] = (struct option){
+            option_infos[option].name, option_infos[option].value ? required_argument : no_argument, NULL,
+            FIRST_LONG_OPTION + (int)option_meant(call->command, option)};
     int status = GO_ON, found = 0;
     while (status == GO_ON && (found = getopt_long(count, words, ":ho:", long_options, NULL)) != -1) {
         if (found == 'h')
@@ -147,6 +159,9 @@ int call_parse(Call *call, const Command *command, int count, char **words) {
         return status;
     call->operands = words + optind;
     call->operand_count = count - optind;
+    /* `--target a b` names two columns. */
+    for (; call->targets.count && call->operand_count > command->most_operands; call->operand_count--)
+        names_add(&call->targets, call->operands[call->operand_count - 1]);
     if (call->operand_count < command->fewest_operands)
         return call_refuse(call, "an argument is missing");
     if (call->operand_count > command->most_operands)
@@ -165,6 +180,12 @@ void call_free(Call *call) {
     free((void *)call->kept.items);
     free((void *)call->columns.items);
     free((void *)call->grids.items);
+    free((void *)call->targets.items);
+}
+
+void call_report(Qas *qas, const Call *call) {
+    const char *form = call->options[OPTION_DIAGNOSTICS];
+    (form && strcmp(form, "json") == 0 ? qas_report_json : qas_report)(qas, stderr);
 }
 
 bool call_load(Qas *qas, const Call *call) {

@@ -9,6 +9,7 @@ enum { EXIT_DONE = 0, EXIT_FAULT = 1, EXIT_WRONG_CALL = 2, EXIT_TOLERANCE_NOT_ME
 /* OPTION(tag, name, what its value is called or NULL, help). Shells complete PATH, and a|b. */
 #define OPTIONS(OPTION)                                                                                      \
     OPTION(OUTPUT, "output", "PATH", "where to write (also -o)")                                             \
+    OPTION(TARGET_COLUMNS, "target", "COLUMN...", "the columns to predict: names, stems or globs")           \
     OPTION(MODEL, "model", "NAME", "which model, if the file has several")                                   \
     OPTION(EXPLAIN, "explain", NULL, "print the stages, the guarantee and what it assumes")                  \
     OPTION(VERIFY, "verify", NULL, "try to refute the declared facts on samples")                            \
@@ -33,7 +34,8 @@ enum { EXIT_DONE = 0, EXIT_FAULT = 1, EXIT_WRONG_CALL = 2, EXIT_TOLERANCE_NOT_ME
     OPTION(EMIT, "emit", "obj|asm|llvm", "write NAME.o, NAME.s or NAME.ll in place of a library")            \
     OPTION(TARGET, "target", "TRIPLE",                                                                       \
            "for another system, such as aarch64-linux-gnu or thumbv7em-none-eabihf")                         \
-    OPTION(CPU, "cpu", "CPU", "for one processor, such as native, baseline, avx2, avx512 or cortex-m7")
+    OPTION(CPU, "cpu", "CPU", "for one processor, such as native, baseline, avx2, avx512 or cortex-m7")      \
+    OPTION(DIAGNOSTICS, "diagnostics", "text|json", "how errors and warnings are printed")
 
 typedef enum Option {
 #define OPTION(tag, name, value, help) OPTION_##tag,
@@ -60,7 +62,7 @@ typedef struct Call {
     char **operands;
     int operand_count;
     const char *options[OPTION_COUNT]; /* NULL if not given; a switch has its own name */
-    QasNames kept, columns, grids;
+    QasNames kept, columns, grids, targets;
     QasFitOptions fitting;
     int sample_count;
 } Call;
@@ -72,8 +74,8 @@ struct Command {
     int (*run)(Qas *qas, const Call *call);
 };
 
-extern const Command check_command, fit_command, predict_command, eval_command, build_command, show_command,
-    calc_command, manual_command, completion_command;
+extern const Command init_command, check_command, fit_command, predict_command, eval_command, build_command,
+    show_command, report_command, calc_command, manual_command, completion_command;
 /* All of them, and then NULL. The help, the manual page and completion come from this and OPTIONS. */
 extern const Command *const commands[];
 
@@ -89,6 +91,8 @@ int call_refuse(const Call *call, const char *format, ...) __attribute__((format
 bool call_overwrites_input(const Call *call);
 QasTable call_table(const Call *call, const char *path);
 
+/* Prints the diagnostics so far, in the form asked for. */
+void call_report(Qas *qas, const Call *call);
 /* Takes the fitted model that the first operand names, on the grids asked for. */
 bool call_load(Qas *qas, const Call *call);
 

@@ -8,7 +8,7 @@ static bool save(Qas *qas, const Call *call) {
     const char *output = call->options[OPTION_OUTPUT];
     if (qas_may_replace(qas, output))
         return qas_save(qas, output);
-    fprintf(stderr, "note: `%s` may be better, so it is left as it was\n", output);
+    qas_remark(qas, QAS_NOTE, "`%s` may be better, so it is left as it was", output);
     return save_partial(qas, output);
 }
 

@@ -73,10 +73,10 @@ bool save_partial(Qas *qas, const char *path) {
     char *partial = text_format("%.*s.partial.qfit", (int)(dot ? (size_t)(dot - path) : strlen(path)), path);
     bool may_replace = qas_may_replace(qas, partial), is_sound = !may_replace || qas_save(qas, partial);
     if (is_sound)
-        fprintf(stderr,
-                may_replace ? "note: the best model so far is in `%s`\n"
-                            : "note: `%s` may be better too, so nothing is written\n",
-                partial);
+        qas_remark(qas, QAS_NOTE,
+                   may_replace ? "the best model so far is in `%s`"
+                               : "`%s` may be better too, so nothing is written",
+                   partial);
     free(partial);
     return is_sound;
 }
@@ -103,14 +103,14 @@ int fit_and_write(Qas *qas, const Call *call, const char *checkpoint,
     bool is_fitted = qas_fit(qas, call_table(call, table), options);
     if (display.is_terminal)
         fputs("\r\033[K", stderr);
-    qas_report(qas, stderr);
+    call_report(qas, call);
     int status = is_fitted && write_result(qas, call) ? conclude(qas, checkpoint, stream) : EXIT_FAULT;
     /* By the signal itself, so that a script that runs qas stops too. */
     if (caught_signal) {
-        qas_report(qas, stderr);
-        (void)fflush(stdout);
         if (checkpoint && access(checkpoint, F_OK) == 0)
-            fprintf(stderr, "note: the same command will resume from `%s`\n", checkpoint);
+            qas_remark(qas, QAS_NOTE, "the same command will resume from `%s`", checkpoint);
+        call_report(qas, call);
+        (void)fflush(stdout);
         end_by_signal(caught_signal);
     }
     return status;

@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <string.h>
 
-const Command *const commands[] = {&check_command,      &fit_command,  &predict_command, &eval_command,
-                                   &build_command,      &show_command, &calc_command,    &manual_command,
-                                   &completion_command, NULL};
+const Command *const commands[] = {&init_command, &check_command,  &fit_command,        &predict_command,
+                                   &eval_command, &build_command,  &show_command,       &report_command,
+                                   &calc_command, &manual_command, &completion_command, NULL};
 
 static void print_commands(FILE *stream) {
     fputs(
@@ -24,7 +24,7 @@ static int run(const Command *command, int count, char **words) {
     if (status < 0) {
         Qas *qas = qas_new();
         status = command->run(qas, &call);
-        qas_report(qas, stderr);
+        call_report(qas, &call);
         qas_free(qas);
     }
     call_free(&call);

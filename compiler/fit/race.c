@@ -285,6 +285,7 @@ json_t *race_table(const Race *race, Verdict verdict) {
         if (!entrant->study)
             json_object_update_new(
                 row, json_pack("{s:i, s:f}", "steps", entrant->steps, "weight_decay", entrant->weight_decay));
+        json_object_update_new(row, json_pack("{s:o*}", "curve", curve_to_json(&entrant->curve)));
         json_array_append_new(table, row);
     }
     return table;

@@ -4,6 +4,7 @@
 #define QAS_FIT_RACE_H
 
 #include "fit/contest.h"
+#include "fit/curve.h"
 #include "fit/train.h"
 
 #include <jansson.h>
@@ -28,6 +29,7 @@ typedef struct Entrant {
     Standing standing;
     bool is_complete; /* it has been through every fold, at its full size */
     double flops;     /* of one prediction */
+    Curve curve;
 
     Study *study; /* NULL unless its approximator is a learner */
     int number;   /* among the entrants of its plan, which differ in their random start */

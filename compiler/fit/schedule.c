@@ -68,6 +68,11 @@ static Trial trial_new(Tuning *tuning, int steps, double weight_decay) {
     trial.standing = standing_new(&trial.arena, tuning->race, tuning->entrant->candidate->trace);
     trial_extend(tuning, &trial, FIRST_FOLDS);
     race_count_trial(tuning->race);
+    Curve *curve = &tuning->entrant->curve;
+    double loss =
+        mean_of(trial.standing.measured.losses, (size_t)tuning->race->starts[trial.standing.fold_count], 1);
+    curve->axis = "steps";
+    VECTOR_PUSH(&tuning->race->model->arena, &curve->points, (CurvePoint){steps, loss, weight_decay});
     return trial;
 }
 
@@ -154,6 +159,7 @@ Entrant *schedule_twin(Race *race, const Entrant *entrant, int number) {
         return NULL;
     Entrant *twin = arena_copy(&race->model->arena, entrant, sizeof *entrant);
     twin->number = number;
+    twin->curve = (Curve){0};
     Tuning tuning = {race, twin, 0};
     Trial trial = trial_new(&tuning, entrant->steps, entrant->weight_decay);
     trial_extend(&tuning, &trial, FOLD_COUNT);

@@ -88,6 +88,14 @@ static bool is_dispensable(const Search *search) {
     return has_rival || search->tried.count;
 }
 
+static void keep_curve(const Search *search, Dials dials, const double *totals) {
+    Curve *curve = &search->entrant->curve;
+    *curve = (Curve){.axis = search->entrant->study->learner->knobs[0].name};
+    for (int p = 0; p < dials.path_count; p++)
+        VECTOR_PUSH(&search->race->model->arena, &curve->points,
+                    (CurvePoint){dials.path[p], totals[p] / search->race->starts[search->fold_count], NAN});
+}
+
 /* Runs the dials on the search's folds. If they are the best so far, or `must_win`, they become the study's,
  * and the head has their estimates. Of nearly equal values along a path, the cheapest is taken. */
 static bool attempt(Search *search, Dials dials, bool must_win) {
@@ -132,8 +140,10 @@ static bool attempt(Search *search, Dials dials, bool must_win) {
         teaching_hand_over(search->entrant, &race->split.folds[fold],
                            estimates[fold] + (size_t)best * sizes[fold]);
     dials.knobs[0] = dials.path[best];
-    if (has_won)
+    if (has_won) {
         study->best = dials, search->loss = least;
+        keep_curve(search, dials, totals);
+    }
     VECTOR_PUSH(&search->arena, &search->tried, dials);
     race_count_trial(search->race);
     arena_free(&arena);

@@ -31,9 +31,13 @@ Specialised model_specialise(Model *model, const IrFunction *function, Schedule 
 
 bool model_compile(Model *model, Compiled *compiled, const char *name, Nodes inputs, Nodes outputs,
                    Schedule schedule) {
-    *compiled = (Compiled){0};
     const IrFunction *function =
         trace_extract(model->trace, name, inputs, model->trace->tensors.count, outputs);
+    return model_compile_function(model, compiled, function, schedule);
+}
+
+bool model_compile_function(Model *model, Compiled *compiled, const IrFunction *function, Schedule schedule) {
+    *compiled = (Compiled){0};
     Specialised specialised =
         function ? model_specialise(model, ir_optimise(&model->arena, function), schedule) : (Specialised){0};
     if (!specialised.rows)

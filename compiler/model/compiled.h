@@ -26,6 +26,8 @@ typedef struct Compiled {
 /* The part of the fitted model that leads from `inputs` to `outputs`, which are values of its trace. */
 bool model_compile(Model *model, Compiled *compiled, const char *name, Nodes inputs, Nodes outputs,
                    Schedule schedule);
+/* The same for a function that has been cut from the trace already; false if it is NULL. */
+bool model_compile_function(Model *model, Compiled *compiled, const IrFunction *function, Schedule schedule);
 /* See KernelCode. */
 int32_t compiled_run(const Compiled *compiled, size_t rows, void *const *columns, int32_t *failures);
 void compiled_free(Compiled *compiled);

@@ -1,3 +1,5 @@
+#include "report/evaluate.h"
+
 #include "model/compiled.h"
 #include "model/errors.h"
 #include "model/json.h"
@@ -10,6 +12,7 @@ typedef struct Evaluation {
     VECTOR(double) errors;
     Evidence evidence;
     Coverage *coverage;
+    RowObserver observer;
 } Evaluation;
 
 static bool measure_rows(Model *model, Evaluation *evaluation) {
@@ -31,11 +34,18 @@ static bool measure_rows(Model *model, Evaluation *evaluation) {
         for (int i = 0; i < block->count * width; i++)
             if (!block->is_bad[i / width])
                 VECTOR_PUSH(&model->arena, &evaluation->errors, distances[i]);
-        for (size_t row = 0; row < (size_t)block->count; row++)
-            if (!block->is_bad[row])
-                coverage_count(evaluation->coverage, block->values[SIDE_TARGET] + row * (size_t)target->width,
-                               points + row * (size_t)target->width, distances + row * (size_t)width,
-                               evidence + row * evidence_size);
+        for (size_t i = 0; i < (size_t)block->count; i++) {
+            if (block->is_bad[i])
+                continue;
+            MeasuredRow row = {block->lines[i],
+                               block->values[SIDE_SOURCE] + i * (size_t)model_side(model, SIDE_SOURCE)->width,
+                               block->values[SIDE_TARGET] + i * (size_t)target->width,
+                               points + i * (size_t)target->width, distances + i * (size_t)width};
+            coverage_count(evaluation->coverage, row.truth, row.prediction, row.errors,
+                           evidence + i * evidence_size);
+            if (evaluation->observer.see)
+                evaluation->observer.see(evaluation->observer.context, row);
+        }
     }
     if (!evaluation->reader.has_failed && !evaluation->errors.count)
         diagnostic_file_error(model->diagnostics, evaluation->reader.file, 0,
@@ -43,12 +53,12 @@ static bool measure_rows(Model *model, Evaluation *evaluation) {
     return !evaluation->reader.has_failed && evaluation->errors.count;
 }
 
-bool report_evaluation(Model *model, RowOptions input, bool as_json, FILE *stream) {
+json_t *evaluation_summarise(Model *model, RowOptions input, RowObserver observer) {
     const Trace *trace = model->trace;
     const Side *target = model_side(model, SIDE_TARGET);
-    Evaluation evaluation = {0};
+    Evaluation evaluation = {.observer = observer};
     if (!evidence_open(model, &evaluation.evidence))
-        return false;
+        return NULL;
     evaluation.coverage = coverage_new(model, &evaluation.evidence);
     input.reads_target = true;
     bool is_measured =
@@ -61,15 +71,23 @@ bool report_evaluation(Model *model, RowOptions input, bool as_json, FILE *strea
 
     compiled_free(&evaluation.measure);
     if (!is_measured)
-        return false;
+        return NULL;
 
     size_t rows = (size_t)(evaluation.errors.count / trace->errors->type.sizes[0]);
     json_t *summary = errors_summarise(target, trace->score_names, evaluation.errors.items, rows);
     json_object_set_new(summary, "coverage", coverage_summarise(evaluation.coverage));
+    return summary;
+}
+
+bool report_evaluation(Model *model, RowOptions input, bool as_json, FILE *stream) {
+    json_t *summary = evaluation_summarise(model, input, (RowObserver){0});
+    if (!summary)
+        return false;
     if (as_json) {
         fprintf(stream, "%s\n", json_to_text(&model->arena, json_incref(summary), JSON_INDENT(2)));
     } else {
-        fprintf(stream, "Distance to the truth, over %zu rows:\n", rows);
+        fprintf(stream, "Distance to the truth, over %lld rows:\n",
+                json_integer_value(json_object_get(summary, "rows")));
         errors_print(summary, NULL, stream);
         coverage_print(json_object_get(summary, "coverage"), stream);
     }

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <string.h>
 
+const char *const severity_names[] = {"error", "warning", "note"};
+
 static Diagnostic *diagnostic_add(Diagnostics *diagnostics, Severity severity, const char *message) {
     Diagnostic *diagnostic = ARENA_NEW(&diagnostics->arena, Diagnostic);
     *diagnostic = (Diagnostic){.severity = severity, .message = message};
@@ -66,18 +68,27 @@ static int character_count(const char *start, const char *end) {
     return count;
 }
 
-static void span_print(Span span, const char *label, FILE *stream) {
-    enum { CONTEXT_BYTES = 120 };
+static const char *line_start(Span span) {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    const char *text = span.source->text, *start = text + span.start, *first = start;
+    const char *text = span.source->text, *first = text + span.start;
     while (first > text && !ends_line(first - 1))
         first--;
     if (first == text && span.start >= (int)strlen(byte_order_mark) &&
         strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
         first += strlen(byte_order_mark);
+    return first;
+}
+
+int span_column(Span span) {
+    return character_count(line_start(span), span.source->text + span.start) + 1;
+}
+
+static void span_print(Span span, const char *label, FILE *stream) {
+    enum { CONTEXT_BYTES = 120 };
+    const char *text = span.source->text, *start = text + span.start, *first = line_start(span);
     int line = span_line(span), gutter = snprintf(NULL, 0, "%d", line);
-    fprintf(stream, "%*s--> %s:%d:%d\n%*s |\n%d | ", gutter, "", span.source->name, line,
-            character_count(first, start) + 1, gutter, "", line);
+    fprintf(stream, "%*s--> %s:%d:%d\n%*s |\n%d | ", gutter, "", span.source->name, line, span_column(span),
+            gutter, "", line);
 
     const char *last = start + strcspn(start, "\r\n");
     if (start - first > CONTEXT_BYTES)
@@ -95,8 +106,7 @@ static void span_print(Span span, const char *label, FILE *stream) {
 }
 
 static void diagnostic_print(const Diagnostic *diagnostic, FILE *stream) {
-    static const char *const severities[] = {"error", "warning", "note"};
-    fputs(severities[diagnostic->severity], stream);
+    fputs(severity_names[diagnostic->severity], stream);
     if (diagnostic->code)
         fprintf(stream, "[%s]", diagnostic->code);
     fprintf(stream, ": %s\n", diagnostic->message);
@@ -123,14 +133,18 @@ static bool diagnostic_equal(const Diagnostic *a, const Diagnostic *b) {
            strcmp(a->message, b->message) == 0;
 }
 
+bool diagnostics_is_repeat(const Diagnostics *diagnostics, int position) {
+    for (int earlier = 0; earlier < position; earlier++)
+        if (diagnostic_equal(diagnostics->list.items[earlier], diagnostics->list.items[position]))
+            return true;
+    return false;
+}
+
 void diagnostics_print(const Diagnostics *diagnostics, FILE *stream) {
     enum { MOST_SHOWN = 30 };
     int shown = 0;
     for (int i = 0; i < diagnostics->list.count; i++) {
-        bool is_repeat = false;
-        for (int earlier = 0; earlier < i && !is_repeat; earlier++)
-            is_repeat = diagnostic_equal(diagnostics->list.items[earlier], diagnostics->list.items[i]);
-        if (is_repeat)
+        if (diagnostics_is_repeat(diagnostics, i))
             continue;
         if (shown++)
             fputc('\n', stream);

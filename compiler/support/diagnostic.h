@@ -1,4 +1,4 @@
-/* Errors and warnings as data, and the one renderer that prints them. */
+/* Errors and warnings as data, and the renderers that print them. */
 #ifndef QAS_SUPPORT_DIAGNOSTIC_H
 #define QAS_SUPPORT_DIAGNOSTIC_H
 
@@ -21,6 +21,7 @@ typedef struct Span {
 } Span;
 
 typedef enum Severity { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE } Severity;
+extern const char *const severity_names[];
 
 typedef struct Diagnostic {
     Severity severity;
@@ -54,6 +55,9 @@ void diagnostic_help(Diagnostics *diagnostics, Diagnostic *diagnostic, const cha
 
 /* Prints each distinct diagnostic once, in the order added. */
 void diagnostics_print(const Diagnostics *diagnostics, FILE *stream);
+/* The same as a line of JSON each. */
+void diagnostics_print_json(const Diagnostics *diagnostics, FILE *stream);
+bool diagnostics_is_repeat(const Diagnostics *diagnostics, int position);
 /* Frees the messages and leaves the list empty. */
 void diagnostics_clear(Diagnostics *diagnostics);
 
@@ -64,8 +68,9 @@ static inline long row_as_line(size_t row) {
 /* "line 8" or "row 7". */
 const char *line_describe(Arena *arena, long line);
 
-/* The line, from 1, on which a span starts. */
+/* Where a span starts, from 1. A column counts characters. */
 int span_line(Span span);
+int span_column(Span span);
 
 /* The candidate nearest to `name` in spelling, or NULL if none is close for its length. */
 const char *closest_name(const char *name, const char *const *candidates, int count);

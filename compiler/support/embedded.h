@@ -1,4 +1,5 @@
-/* Files that travel inside the compiler: the standard library's sources, and the runtime as bitcode. */
+/* Files that travel inside the compiler: the standard library's sources, the parts of the report's page, and
+ * the runtime as bitcode. */
 #ifndef QAS_SUPPORT_EMBEDDED_H
 #define QAS_SUPPORT_EMBEDDED_H
 
@@ -10,7 +11,7 @@ typedef struct EmbeddedFile {
     size_t size;
 } EmbeddedFile;
 
-/* The standard library in order of name, then the runtime. The build generates both definitions. */
+/* The text files in order of name, then the runtime. The build generates both definitions. */
 extern const EmbeddedFile embedded_files[];
 extern const int embedded_file_count;
 
