@@ -14,11 +14,13 @@ for page in "$tests"/../README.md "$tests"/../docs/*.md; do
     if [[ $page == */guarantees.md ]]; then
         qas check example.qas --explain | diff - <(sed -n '/^\$ qas check example.qas --explain/,/^```/p' "$page" | sed '1d; $d')
     fi
-    [[ $page != */language.md ]] || mv example.qas language.qas
+    [[ $page != */own-spaces.md ]] || mv example.qas own.qas
 done
 ((calculations > 0)) || fail "no calculations were found"
 
 # The page's own feature map, approximator and mixer also learn.
 curves 300 1 | sed '1 { s/in_halfplane/x/g; s/out_halfplane/y/g }' >train.csv
-exits 0 qas fit language.qas train.csv --steps 300 -o custom.qfit
+exits 0 qas fit own.qas train.csv --steps 300 -o custom.qfit
 holds '.[0].held_out.mean < 0.2 * .[0].trivial.mean' <(qas show custom.qfit --json)
+exits 0 qas report custom.qfit train.csv -o custom.html
+grep -qF '"title":"x and log y"' custom.html || fail "the report lacks the space's own picture"

@@ -20,7 +20,7 @@ function scatter({ rows, title }, field) {
     const values = rows.flatMap(row => [row.truth[i], row.prediction[i]]), ends = extent(values);
     return figure(plot({ name: "truth", values }, { name: "prediction", values }, at =>
       [stroke(ends.map(end => at(end, end)), "guide"), rows.map(row => dot(at(row.truth[i], row.prediction[i]), 0, rowText(row)))], 330, 300),
-      !title && size === field.width ? field.columns[i] : `coordinate ${i + 1}`);
+      size > 1 && (!title && size === field.width ? field.columns[i] : `coordinate ${i + 1}`));
   };
   return [figures(upto(Math.min(size, MOST)).map(panel)), size > MOST && note(`The first ${MOST} of ${size} coordinates.`)];
 }
