@@ -12,8 +12,8 @@ OPENING = """\
 # The standard library
 
 All of this is in scope in every file. [Models](models.md) explains how spaces and settings are used, and
-[the language](language.md#types) the parameters' types. `scripts/stdlib_reference.py > docs/stdlib.md` makes this page
-from `stdlib/`, which also holds the helpers that it leaves out."""
+[the language](language.md#types) the parameters' types. This page is made by
+`scripts/stdlib_reference.py > docs/stdlib.md`, and leaves out the helpers in `stdlib/`."""
 
 # Of these kinds, the names with a capital are for the library's own use; but a space always has one.
 OBJECT_HEADINGS = {

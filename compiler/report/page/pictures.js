@@ -141,7 +141,10 @@ function graphLayout(count, edges) {
     for (let step = 0; step < 60; step++) {
       const weights = upto(pivots.length).map(k => sum(nodes.map((node, i) => node[k] * along[i])));
       along = nodes.map(node => inner(node, weights));
-      for (const other of axes) along = ((shared) => along.map((value, i) => value - shared * other[i]))(inner(along, other));
+      for (const other of axes) {
+        const shared = inner(along, other);
+        along = along.map((value, i) => value - shared * other[i]);
+      }
       along = unit(along);
     }
     axes.push(along);
@@ -150,24 +153,29 @@ function graphLayout(count, edges) {
 }
 
 // The rows on a network of lines, which is stretched to fill the drawing.
-function network(rows, lines, placeOf) {
+function network(rows, lines, placeOf, names = []) {
+  const MOST_NAMED = 60;
   const ends = lines.flat(), across = axis({ values: ends.map(end => end[0]) }, 0, 640), down = axis({ values: ends.map(end => end[1]) }, 0, 420);
   const at = ([x, y]) => [across.at(x), down.at(y)];
   const marks = acrossErrors(rows, 250).map(row => {
     const [truth, prediction] = bothSides(row).map(placeOf).map(at);
     return [stroke([truth, prediction], "link", PREDICTION), dot(truth, TRUTH, rowText(row), 5), dot(prediction, PREDICTION, rowText(row))];
   });
-  return figure(drawing(640, 420, lines.map(line => stroke(line.map(at), "guide")), marks), sidesKey(), "A solid line joins a prediction to its truth.");
+  const labels = names.length <= MOST_NAMED && names.map((name, node) => {
+    const [x, y] = at(placeOf([node, 0]));
+    return label(x, y, name, x > 560 ? "end" : x < 80 ? "start" : "middle", { dy: -7 });
+  });
+  return figure(drawing(640, 420, lines.map(line => stroke(line.map(at), "guide")), marks, labels), sidesKey(), "A solid line joins a prediction to its truth.");
 }
 const inRuns = (values, width) => upto(values.length / width).map(i => values.slice(i * width, (i + 1) * width));
 
-function graph({ rows, backdrop }) {
+function graph({ rows, backdrop }, field) {
   const edges = inRuns(backdrop, 3).map(edge => edge.slice(0, 2)), places = graphLayout(largest(edges.flat()) + 1, edges);
-  return network(rows, edges.map(edge => edge.map(node => places[node])), ([node]) => places[node]);
+  return network(rows, edges.map(edge => edge.map(node => places[node])), ([node]) => places[node], field.labels);
 }
 
 // Nodes are numbered along a walk from the root, so a parent comes before its children.
-function tree({ rows, backdrop }) {
+function tree({ rows, backdrop }, field) {
   const branches = inRuns(backdrop, 2), depths = [], spans = [];
   branches.forEach(([parent, length], node) => depths.push(node ? depths[parent] + length : 0));
   let tips = 0;
@@ -177,7 +185,7 @@ function tree({ rows, backdrop }) {
   }
   const level = node => -sum(spans[node]) / 2;
   const lines = branches.map(([parent], node) => node ? [[depths[parent], level(parent)], [depths[parent], level(node)], [depths[node], level(node)]] : []);
-  return network(rows, lines, ([node, height]) => [depths[node] - height, level(node)]);
+  return network(rows, lines, ([node, height]) => [depths[node] - height, level(node)], field.labels);
 }
 
 const pictureKinds = new Map(Object.entries({ scatter, circle, sphere, ellipses, curves, images, confusion, graph, tree }));

@@ -57,7 +57,7 @@ function axis({ values, isLog = false, margin = 0.04 }, start, end) {
   const room = high - low > 1e-11 * Math.abs(high) ? margin * (high - low) : Math.abs(high) / 10 || 1;
   [low, high] = [low - room, high + room];
   const ticks = !isLog ? roundTicks(low, high)
-    : high - low < 2 ? roundTicks(10 ** low, 10 ** high).filter(tick => tick > 0)
+    : high - low < 2 ? upto(6).map(i => (i % 2 ? 3 : 1) * 10 ** (Math.floor(low) + (i >> 1))).filter(tick => warp(tick) >= low && warp(tick) <= high)
     : roundTicks(low, high).filter(Number.isInteger).map(power => 10 ** power);
   return { ticks, at: value => start + ((warp(value) - low) / (high - low)) * (end - start) };
 }

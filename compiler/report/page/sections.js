@@ -64,15 +64,19 @@ function calibration() {
 function worstRows() {
   const cell = value => (typeof value === "string" ? value : value === null ? "blank" : figureText(value, 6));
   const side = (fields, values) => fields.slice(0, MOST_PANELS).map(({ name, width, path }, f) =>
-    `${name} = ${path ? "a path" : values[f].map(cell).join(", ") + (width > values[f].length ? ", …" : "")}`)
+    (fields.length > 1 ? `${name} = ` : "") + (path ? "a path" : values[f].map(cell).join(", ") + (width > values[f].length ? ", …" : "")))
     .join("; ") + (fields.length > MOST_PANELS ? "; …" : "");
   return table(["place", "error", "truth", "prediction", "input"], report.worst.map(row =>
     [placeText(row.line), figureText(row.error), side(model.target, row.truth), side(model.target, row.prediction), side(model.source, row.input)]), 0, 2);
 }
 
 function pipeline() {
+  const stages = new Map();
+  for (const [stage, text] of report.stages) stages.set(stage, [...(stages.get(stage) ?? []), text]);
+  stages.set("approximator", [model.settings.approximator]); // with the shares of an average
   return [
-    html("ol", { class: "stages" }, report.stages.map(([stage, text]) => html("li", {}, html("b", {}, stage), html("div", {}, text)))),
+    table(["stage", "what it is"], [...stages].map(([stage, lines], i) =>
+      [html("b", { style: "white-space: nowrap" }, `${i + 1}. ${stage}`), firstOf(lines, text => html("div", {}, text))]), Infinity),
     note(`${model.parameters} parameters, and about ${Math.round(model.flops)} operations a row.`),
     html("details", {}, html("summary", {}, "The model, with every default filled in"), html("pre", {}, report.declaration)),
   ];
