@@ -15,3 +15,7 @@ foreach(source IN LISTS unit_tests)
 endforeach()
 
 add_subdirectory(fuzz)
+# Python itself is not built with the sanitizers.
+if(NOT QAS_SANITIZE)
+    add_subdirectory(../python ${PROJECT_BINARY_DIR}/python)
+endif()

@@ -6,6 +6,7 @@ Run it with any Python that has NumPy. The tests need only the files.
 import os
 import zipfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +26,7 @@ lines = [",".join(map(str, [stamp[i], when[i], *u[i], side[i], *y[i]])) for i in
 Path("plain.csv").write_text("\n".join([",".join(header), *lines, ""]), encoding="utf-8")
 
 # The same table in other forms.
-plain = {"stamp": stamp, "when": when, "u": grid, "side": side, "y": y}
+plain: dict[str, Any] = {"stamp": stamp, "when": when, "u": grid, "side": side, "y": y}
 np.savez("plain.npz", **plain)
 np.savez_compressed(
     "same_compressed.npz",
@@ -50,6 +51,8 @@ np.savez_compressed(
     side=np.char.encode(side, "utf-8").reshape(ROWS, 1),
     y=y.astype("f2"),
 )
+kinds = ["u1", ">i2", "i4", "?", ">u4", "i8"]
+columns: dict[str, Any] = {f"u_{i}": u[:, i].astype(kind) for i, kind in enumerate(kinds)}
 np.savez_compressed(
     "same_columns.npz",
     stamp=stamp,
@@ -57,7 +60,7 @@ np.savez_compressed(
     side=side,
     y_0=y[:, 0],
     y_1=y[:, 1],
-    **{f"u_{i}": u[:, i].astype(kind) for i, kind in enumerate(["u1", ">i2", "i4", "?", ">u4", "i8"])},
+    **columns,
 )
 fields = [(name, array.dtype, array.shape[1:]) for name, array in plain.items()]
 records = np.zeros(ROWS, np.dtype([("été", "u1"), *fields], align=True))
@@ -67,7 +70,7 @@ np.save("same_records.npy", records)
 
 np.save("u.npy", grid)
 with open("u_fortran.npy", "wb") as file:
-    np.lib.format.write_array(file, np.asfortranarray(u.astype(">i2")), version=(2, 0))
+    np.lib.format.write_array(file, np.asfortranarray(u.astype(">i2")), version=(2, 0))  # type: ignore[no-untyped-call]
 
 # Files that must be refused.
 holed = grid.copy()

@@ -1,0 +1,53 @@
+from typing import TypeAlias
+
+VERSION: str
+QAS_BY_NAME: int
+QAS_SOURCE: int
+QAS_TARGET: int
+QAS_GROUPS: int
+QAS_TIMES: int
+
+# Name, role, type, address; shape, strides and the lengths of paths as machine words; the memory's owner.
+View: TypeAlias = tuple[str | None, int, str, int, bytes, bytes, bytes | None, object]
+# Name, type, shape, elements.
+Result: TypeAlias = tuple[str, str, list[int], bytearray]
+
+class Handle:
+    def report(self) -> str: ...
+    def open(self, path: bytes, text: str | None, model: str | None, /) -> bool: ...
+    def load(self, path: bytes, /) -> bool: ...
+    def save(self, path: bytes, /) -> bool: ...
+    def source(self) -> str: ...
+    def fields(
+        self, role: int, /
+    ) -> list[tuple[str, str, int, list[int], bool, list[bool], list[str], Result]]: ...
+    def fit(
+        self, table: tuple[View, ...], seed: int, steps: int, seconds: float, threads: int, /
+    ) -> bool: ...
+    def interrupt(self) -> None: ...
+    def is_stand_in(self) -> bool: ...
+    def meets_tolerance(self) -> bool: ...
+    def describe(self) -> str: ...
+    def evaluate(self, table: tuple[View, ...], /) -> str: ...
+    def predict(
+        self,
+        table: tuple[View, ...],
+        probabilities: bool,
+        atoms: bool,
+        novelty: bool,
+        coverage: float,
+        levels: bytes,
+        /,
+    ) -> list[Result]: ...
+    def compile(self) -> bool: ...
+    def predict_into(self, x: object, y: object, /) -> bool: ...
+    def build(
+        self,
+        folder: bytes,
+        name: str | None,
+        target: str | None,
+        cpu: str | None,
+        emit: str | None,
+        static: bool,
+        /,
+    ) -> bool: ...
