@@ -62,10 +62,9 @@ endif()
 
 # It measures the peak of x86-64 instructions.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-    add_executable(bench_measure bench/measure.c)
-    target_include_directories(bench_measure PRIVATE runtime)
-    target_compile_options(bench_measure PRIVATE -ffp-contract=fast)
-    target_link_libraries(bench_measure PRIVATE PkgConfig::JANSSON ${CMAKE_DL_LIBS} m)
+    add_library(bench_timing MODULE bench/timing.c)
+    target_include_directories(bench_timing PRIVATE runtime)
+    target_compile_options(bench_timing PRIVATE -ffp-contract=fast)
 endif()
 
 if(BUILD_TESTING)
