@@ -1,13 +1,15 @@
 /* Extremely randomised trees with a vector in each leaf. The node with the largest squared error is split
  * first, so the first nodes of a tree are a smaller tree, and one forest gives the estimates of every size.
  */
+#include "forest.h"
 #include "learn/learner.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
 enum { LEAVES, TRIED, COUNT };
-enum { TABLE_FEATURES, TABLE_THRESHOLDS, TABLE_LINKS, TABLE_VALUES };
+enum { TABLE_NODES, TABLE_VALUES };
 /* A cut is judged on so many of a node's rows. */
 enum { JUDGED_ROWS = 256 };
 
@@ -191,9 +193,10 @@ static void tree_store(const Grower *grower, size_t tree, double leaves) {
     size_t first = tree * (size_t)branches_for(leaves), width = grower->aim_width, leaf = 0;
     for (size_t b = 0; b < (size_t)grower->branch_count; b++) {
         const Branch *branch = &grower->branches[b];
-        tables[TABLE_FEATURES][first + b] = branch->feature;
-        tables[TABLE_THRESHOLDS][first + b] = branch->threshold;
-        tables[TABLE_LINKS][first + b] = branch->child ? branch->child : -1 - (double)leaf;
+        double *node = tables[TABLE_NODES] + 2 * (first + b);
+        node[0] = branch->child ? branch->threshold : DBL_MAX;
+        node[1] = branch->child ? forest_code(branch->feature, branch->child, 0)
+                                : forest_code(0, (int64_t)b, (int64_t)leaf);
         for (size_t j = 0; j < width && !branch->child; j++)
             tables[TABLE_VALUES][(tree * (size_t)leaves + leaf) * width + j] =
                 grower->means[b * width + j] / grower->task->knobs[COUNT];
@@ -256,8 +259,7 @@ static double forest_work(const Task *task) {
 }
 
 static void forest_table_sizes(Lesson lesson, const double *knobs, size_t *sizes) {
-    sizes[TABLE_FEATURES] = sizes[TABLE_THRESHOLDS] = sizes[TABLE_LINKS] =
-        (size_t)knobs[COUNT] * (size_t)branches_for(knobs[LEAVES]);
+    sizes[TABLE_NODES] = 2 * (size_t)knobs[COUNT] * (size_t)branches_for(knobs[LEAVES]);
     sizes[TABLE_VALUES] = (size_t)knobs[COUNT] * (size_t)knobs[LEAVES] * lesson.aim_width;
 }
 

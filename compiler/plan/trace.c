@@ -52,7 +52,7 @@ static Value plans_of_recipe(Evaluator *ev, const Signature *signature, Recipe r
     for (int i = 0; i < recipe.count; i++) {
         const Ingredient *ingredient = &recipe.items[i];
         Values knobs = values_new(ev->arena, ingredient->knobs ? ingredient->knob_names.count : 0);
-        for (int k = 0; k < knobs.count; k++) {
+        for (int k = 0; ingredient->knobs && k < knobs.count; k++) {
             double knob = ingredient->knobs[k];
             knobs.items[k] =
                 value_number(knob, knob == floor(knob) && fabs(knob) < INT32_MAX ? SCALAR_INT : SCALAR_F64);
