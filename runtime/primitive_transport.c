@@ -13,73 +13,108 @@ Primitive qas_primitive_transport;
 
 /* A node, and the arc between it and its parent. */
 typedef struct TreeNode {
-    double flow, cost, potential;
+    double flow;
+    double rise; /* of the potential, from the parent: the arc's cost, or minus that if it points up */
     int32_t parent, depth;
-    uint32_t stamp; /* the pivot at which `depth` and `potential` were last right */
-    int32_t below;  /* scratch: the way back down a path */
     bool points_up;
+    bool is_moved; /* scratch */
 } TreeNode;
 
 typedef struct Network {
     int32_t sources, sinks, root;
     const double *costs;
     TreeNode *nodes;
-    uint32_t pivots;
-    int32_t next_source; /* where the search for an arc goes on */
+    double *potentials;
+    int32_t *order, *moved; /* all nodes but the root, each after its parent; and scratch for as many */
+    int32_t next_source;    /* where the search for an arc goes on */
     double tolerance;
 } Network;
 
-static void refresh_potentials(Network *network) {
-    TreeNode *nodes = network->nodes;
-    nodes[network->root].stamp = ++network->pivots;
-    for (int32_t start = 0; start < network->root; start++) {
-        int32_t at = start;
-        for (; nodes[at].stamp != network->pivots; at = nodes[at].parent)
-            nodes[nodes[at].parent].below = at;
-        while (at != start) {
-            const TreeNode *parent = &nodes[at];
-            TreeNode *node = &nodes[at = parent->below];
-            node->potential = parent->potential + (node->points_up ? -node->cost : node->cost);
-            node->depth = parent->depth + 1;
-            node->stamp = network->pivots;
-        }
-    }
+enum { BYTES_FOR_EACH_NODE = sizeof(TreeNode) + sizeof(double) + 2 * sizeof(int32_t) };
+
+static void settle_node(const Network *network, int32_t at) {
+    TreeNode *node = &network->nodes[at];
+    network->potentials[at] = network->potentials[node->parent] + node->rise;
+    node->depth = network->nodes[node->parent].depth + 1;
+}
+
+/* Several running minima, so that no comparison waits for the last. */
+static double least_difference(const double *costs, const double *prices, int32_t count) {
+    enum { WAYS = 8 };
+    double least[WAYS];
+    for (int way = 0; way < WAYS; way++)
+        least[way] = __builtin_inf();
+    int32_t j = 0;
+    for (; j + WAYS <= count; j += WAYS)
+        for (int way = 0; way < WAYS; way++)
+            least[way] =
+                costs[j + way] - prices[j + way] < least[way] ? costs[j + way] - prices[j + way] : least[way];
+    for (; j < count; j++)
+        least[0] = costs[j] - prices[j] < least[0] ? costs[j] - prices[j] : least[0];
+    for (int half = WAYS / 2; half > 0; half /= 2)
+        for (int way = 0; way < half; way++)
+            least[way] = least[way + half] < least[way] ? least[way + half] : least[way];
+    return least[0];
 }
 
 /* The arc that saves most among the next few sources that have one. */
 static bool find_entering_arc(Network *network, int32_t *source, int32_t *sink) {
-    enum { SOURCES_SEARCHED = 3 };
-    const TreeNode *sinks = network->nodes + network->sources;
-    double best = -network->tolerance;
+    enum { SOURCES_SEARCHED = 2 };
+    const double *prices = network->potentials + network->sources;
+    double best = -network->tolerance, best_difference = 0;
     *source = -1;
     for (int32_t searched = 0; searched < network->sources && (*source < 0 || searched < SOURCES_SEARCHED);
          searched++) {
         int32_t i = network->next_source;
-        const double *costs = network->costs + (size_t)i * (size_t)network->sinks;
-        for (int32_t j = 0; j < network->sinks; j++) {
-            double reduced = costs[j] + network->nodes[i].potential - sinks[j].potential;
-            if (reduced < best)
-                best = reduced, *source = i, *sink = network->sources + j;
-        }
+        double difference =
+            least_difference(network->costs + (size_t)i * (size_t)network->sinks, prices, network->sinks);
+        if (difference + network->potentials[i] < best)
+            best = difference + network->potentials[i], best_difference = difference, *source = i;
         network->next_source = i + 1 < network->sources ? i + 1 : 0;
     }
-    return *source >= 0;
+    if (*source < 0)
+        return false;
+    const double *costs = network->costs + (size_t)*source * (size_t)network->sinks;
+    int32_t j = 0;
+    while (j + 1 < network->sinks && costs[j] - prices[j] > best_difference)
+        j++;
+    *sink = network->sources + j;
+    return true;
 }
 
-/* Makes `node` the child of `parent`, reversing the path from it up to `last`, whose arc leaves the tree. */
-static void hang_from(TreeNode *nodes, int32_t node, TreeNode arc, int32_t last) {
-    for (bool is_done = false; !is_done;) {
+/* Makes `node` the child of the arc's parent, reversing the path from it up to `last`, whose arc leaves the
+ * tree. That path and then the rest of the subtree go to the end of the order, and only they need new
+ * potentials. */
+static void hang_from(const Network *network, int32_t node, TreeNode arc, int32_t last) {
+    TreeNode *nodes = network->nodes;
+    int32_t *order = network->order, *moved = network->moved, path_length = 0;
+    for (bool is_done = false; !is_done; path_length++) {
         TreeNode old = nodes[node];
         nodes[node] = arc;
+        nodes[node].is_moved = true;
+        moved[path_length] = node;
         is_done = node == last;
-        arc = (TreeNode){.flow = old.flow, .cost = old.cost, .parent = node, .points_up = !old.points_up};
+        arc = (TreeNode){.flow = old.flow, .rise = -old.rise, .parent = node, .points_up = !old.points_up};
         node = old.parent;
+    }
+    int32_t kept_count = 0, moved_count = path_length;
+    for (int32_t i = 0; i < network->root; i++) {
+        TreeNode *own = &nodes[order[i]];
+        bool is_on_path = own->is_moved;
+        own->is_moved |= nodes[own->parent].is_moved;
+        order[kept_count] = moved[moved_count] = order[i];
+        kept_count += !own->is_moved;
+        moved_count += own->is_moved & !is_on_path;
+    }
+    for (int32_t i = 0; i < moved_count; i++) {
+        settle_node(network, order[kept_count + i] = moved[i]);
+        nodes[moved[i]].is_moved = false;
     }
 }
 
 /* Sends as much as can go round the cycle that the arc closes. Of the arcs that run dry, the last one met
  * from the top of the cycle leaves. */
-static void pivot(Network *network, int32_t source, int32_t sink) {
+static void pivot(const Network *network, int32_t source, int32_t sink) {
     TreeNode *nodes = network->nodes;
     int32_t top = source, leaving = -1;
     for (int32_t other = sink; top != other;) {
@@ -105,10 +140,10 @@ static void pivot(Network *network, int32_t source, int32_t sink) {
         nodes[at].flow += nodes[at].points_up ? amount : -amount;
     double cost = network->costs[(size_t)source * (size_t)network->sinks + (size_t)(sink - network->sources)];
     TreeNode arc = {.flow = amount,
-                    .cost = cost,
+                    .rise = leaves_source_side ? -cost : cost,
                     .parent = leaves_source_side ? sink : source,
                     .points_up = leaves_source_side};
-    hang_from(nodes, leaves_source_side ? source : sink, arc, leaving);
+    hang_from(network, leaves_source_side ? source : sink, arc, leaving);
 }
 
 /* Everything starts by going through the root, at a cost above that of any real arc. */
@@ -122,14 +157,16 @@ static bool start_tree(Network *network, const double *weights) {
     dearest = dearest > 0 ? dearest : 1;
     network->tolerance = 1e-14 * dearest;
     network->nodes[network->root] = (TreeNode){.parent = network->root};
+    network->potentials[network->root] = 0;
     for (int32_t i = 0; i < network->root; i++) {
         if (!(weights[i] >= 0 && weights[i] < 1e300))
             return false;
         bool points_up = i < network->sources || weights[i] == 0;
         network->nodes[i] = (TreeNode){.flow = weights[i],
-                                       .cost = points_up ? 0 : 2 * dearest,
+                                       .rise = points_up ? 0 : 2 * dearest,
                                        .parent = network->root,
                                        .points_up = points_up};
+        settle_node(network, network->order[i] = i);
     }
     return true;
 }
@@ -141,7 +178,7 @@ static void write_solution(const Network *network, double *plan) {
     for (int32_t i = 0; i < network->root; i++) {
         const TreeNode *node = &network->nodes[i];
         bool is_source = i < network->sources;
-        plan[cells + (size_t)i] = is_source ? -node->potential : node->potential;
+        plan[cells + (size_t)i] = is_source ? -network->potentials[i] : network->potentials[i];
         if (node->parent != network->root)
             plan[(size_t)(is_source ? i : node->parent) * (size_t)network->sinks +
                  (size_t)((is_source ? node->parent : i) - network->sources)] = node->flow;
@@ -155,18 +192,21 @@ int32_t qas_primitive_transport(size_t inputs, const double *x, size_t outputs, 
         return 1;
     size_t sources = (size_t)x[0], sinks = (outputs - sources) / (sources + 1);
     if (sinks == 0 || sources * sinks + sources + sinks != outputs ||
-        scratch_bytes < (sources + sinks + 1) * sizeof(TreeNode))
+        scratch_bytes < (sources + sinks + 1) * BYTES_FOR_EACH_NODE)
         return 1;
     Network network = {.sources = (int32_t)sources,
                        .sinks = (int32_t)sinks,
                        .root = (int32_t)(sources + sinks),
                        .costs = x + 1 + sources + sinks,
                        .nodes = scratch};
+    network.potentials = (double *)(network.nodes + network.root + 1);
+    network.order = (int32_t *)(network.potentials + network.root + 1);
+    network.moved = network.order + network.root + 1;
     if (!start_tree(&network, x + 1))
         return 1;
-    for (size_t limit = 1000 + 10 * outputs; network.pivots < limit;) {
+    for (size_t pivots = 0; pivots < 1000 + 10 * outputs; pivots++) {
         int32_t source = 0, sink = 0;
-        refresh_potentials(&network);
+
         if (!find_entering_arc(&network, &source, &sink)) {
             write_solution(&network, y);
             return 0;
