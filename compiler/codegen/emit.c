@@ -65,6 +65,14 @@ static Array emit_reshape(Emitter *e, const Node *node) {
 
 static Array emit_index(Emitter *e, const Node *node) {
     const Node *array = node->operands.items[0];
+    LLVMValueRef rows = node->type.rank < array->type.rank
+                            ? transposable_rows(e, operand(e, node, 0), operand(e, node, 1).splat)
+                            : NULL;
+    if (rows) {
+        Array turned = array_new(e, node->type, e->lanes);
+        transpose_to_lanes(e, turned, rows);
+        return turned;
+    }
     Array position = operand(e, node, 1),
           part = array_part(e, operand(e, node, 0), position.splat, node->type);
     /* A view would stop an update from working in place, and copying the part is the smaller cost. */

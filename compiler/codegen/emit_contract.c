@@ -18,6 +18,9 @@ typedef struct Product {
     Array result, left, right;
     bool accumulates, is_unrolled;
     int run; /* columns in one accumulator */
+    /* If the count is not NULL, only the terms in this list are summed. */
+    Array terms;
+    LLVMValueRef term_count;
 } Product;
 
 /* Cuts `total` into blocks of at most `most` runs, as evenly as can be, since a thin block cannot hide
@@ -74,13 +77,41 @@ static int registers_for(const Emitter *e, const Product *product) {
                product->result.lanes * scalar_bytes(product->result.type.scalar) / e->machine->vector_bytes);
 }
 
+static LLVMValueRef as_offset(const Emitter *e, LLVMValueRef integer) {
+    return LLVMBuildZExt(e->builder, integer, LLVMTypeOf(value_offset(e, 0)), "");
+}
+
+/* Lists where a single row is not zero, without a branch. If it is zero throughout, the list has one of
+ * those. */
+static void list_terms(Emitter *e, Product *product) {
+    int depth = product->left.type.sizes[1];
+    Scalar scalar = product->left.type.scalar;
+    Array count = array_new(e, type_scalar(SCALAR_INT), 1);
+    array_set(e, count, value_constant(e, SCALAR_INT, 0));
+    product->terms = array_new_in_work(e, type_vector(SCALAR_INT, depth), 1);
+    for (Loop k = loop_over(e, depth, false); loop_next(&k);) {
+        LLVMValueRef listed = array_get(e, count),
+                     factor =
+                         array_load(e, product->left, (Position){{value_offset(e, 0), k.index}, 1, false});
+        array_store(e, product->terms, (Position){{as_offset(e, listed)}, 1, false},
+                    LLVMBuildTrunc(e->builder, k.index, LLVMTypeOf(listed), ""));
+        LLVMValueRef counts = value_unary(
+            e, OP_NOT, SCALAR_BOOL, value_binary(e, OP_EQUAL, scalar, factor, value_constant(e, scalar, 0)));
+        array_set(
+            e, count,
+            value_binary(e, OP_ADD, SCALAR_INT, listed, value_cast(e, counts, SCALAR_BOOL, SCALAR_INT)));
+    }
+    product->term_count = as_offset(
+        e, value_binary(e, OP_MAX, SCALAR_INT, array_get(e, count), value_constant(e, SCALAR_INT, 1)));
+}
+
 static void emit_block(Emitter *e, const Product *product, Block *block) {
     Scalar scalar = product->result.type.scalar;
     block->runs = (block->columns + product->run - 1) / product->run;
     int depth = product->left.type.sizes[1], size = block->rows * block->runs;
     /* A small block sums alternate terms separately, to keep the multipliers busy. */
     int chains =
-        product->is_unrolled
+        product->is_unrolled || product->term_count
             ? 1
             : MAX(1, MIN(PIPELINE_DEPTH / (size * registers_for(e, product)), depth / PIPELINE_DEPTH));
     for (int n = 0; n < chains * size; n++) {
@@ -92,9 +123,14 @@ static void emit_block(Emitter *e, const Product *product, Block *block) {
                   product->accumulates && n < size ? array_load(e, product->result, at)
                                                    : value_constant(e, scalar, -0.0));
     }
-    for (Loop loop = loop_over(e, depth / chains, product->is_unrolled); loop_next(&loop);)
+    Loop loop = product->term_count ? loop_over_value(e, product->term_count)
+                                    : loop_over(e, depth / chains, product->is_unrolled);
+    while (loop_next(&loop))
         for (int chain = 0; chain < chains; chain++)
-            block_step(e, product, block, chain, index_affine(e, loop.index, chains, value_offset(e, chain)));
+            block_step(e, product, block, chain,
+                       product->term_count
+                           ? as_offset(e, array_load(e, product->terms, (Position){{loop.index}, 1, false}))
+                           : index_affine(e, loop.index, chains, value_offset(e, chain)));
     for (int k = depth - depth % chains; k < depth; k++)
         block_step(e, product, block, k % chains, value_offset(e, k));
     for (int n = 0; n < size; n++) {
@@ -123,15 +159,19 @@ static bool is_small(Array array) {
     return type_elements(array.type) <= SMALL_ARRAY;
 }
 
-static void emit_product(Emitter *e, Array result, Array left, Array right, bool accumulates) {
+typedef enum ProductKind { PRODUCT_PLAIN, PRODUCT_ADDED, PRODUCT_OF_SPARSE_ROW } ProductKind;
+
+static void emit_product(Emitter *e, Array result, Array left, Array right, ProductKind kind) {
     int rows = result.type.sizes[0], columns = result.type.sizes[1];
     if (columns == 1 && rows > 1) {
-        emit_product(e, array_transposed(result), array_transposed(right), array_transposed(left),
-                     accumulates);
+        emit_product(e, array_transposed(result), array_transposed(right), array_transposed(left), kind);
         return;
     }
     Product product = {
-        result, left, right, accumulates, is_small(result) && is_small(left) && is_small(right), 1};
+        result,  left, right, kind == PRODUCT_ADDED, is_small(result) && is_small(left) && is_small(right),
+        .run = 1};
+    if (kind == PRODUCT_OF_SPARSE_ROW)
+        list_terms(e, &product);
     if (result.lanes == 1 && e->schedule != SCHEDULE_SCALAR && !product.is_unrolled)
         product.run = e->machine->vector_bytes / scalar_bytes(result.type.scalar);
     /* Runs are read again for each block of rows, so it pays to make them adjacent. */
@@ -146,12 +186,27 @@ static void emit_product(Emitter *e, Array result, Array left, Array right, bool
         for (int j = 0; j < across.count; j++)
             emit_blocks(e, &product, down.items[i], across.items[j]);
     array_release(e, product.right);
+    array_release(e, product.terms);
+}
+
+/* One row's product with a fitted matrix beyond the first-level cache is bound by reading it. After a ReLU or
+ * sparsemax, about half of it need not be read. */
+static bool skips_zeros(const Emitter *e, const Node *contract) {
+    enum { CACHED_BYTES = 32 << 10, FEWEST_COLUMNS = 48 };
+    const Node *left = contract->operands.items[0], *right = contract->operands.items[1];
+    while (left->op == OP_RESHAPE)
+        left = left->operands.items[0];
+    double floor = 1;
+    return e->lanes == 1 && e->schedule == SCHEDULE_ROW && contract->type.sizes[0] == 1 &&
+           contract->type.sizes[1] >= FEWEST_COLUMNS && right->op == OP_PARAMETER &&
+           type_bytes(right->type) > CACHED_BYTES && left->op == OP_MAX &&
+           node_is_constant(left->operands.items[1], &floor) && floor == 0;
 }
 
 void emit_contract(Emitter *e, const Node *node) {
     Array result = array_new(e, node->type, emit_lanes(e, node));
     emit_product(e, result, e->values[node->operands.items[0]->id], e->values[node->operands.items[1]->id],
-                 false);
+                 skips_zeros(e, node) ? PRODUCT_OF_SPARSE_ROW : PRODUCT_PLAIN);
     e->values[node->id] = result;
 }
 
@@ -177,7 +232,7 @@ static void accumulate_over_lanes(Emitter *e, Array total, Array left, Array rig
         Array left_column =
             masked_copy(e, array_part(e, array_transposed(left), k.index, type_vector(scalar, rows)), counts);
         emit_product(e, total, array_at(type_matrix(scalar, rows, e->lanes), 1, left_column.pointer), by_lane,
-                     true);
+                     PRODUCT_ADDED);
         array_release(e, left_column);
         array_release(e, by_lane);
     }
@@ -205,7 +260,7 @@ void emit_accumulate(Emitter *e, const Node *node) {
     if (node->op == OP_ACCUMULATE)
         accumulate_elements(e, total, first, counts);
     else if (e->lanes == 1)
-        emit_product(e, total, first, e->values[node->operands.items[1]->id], true);
+        emit_product(e, total, first, e->values[node->operands.items[1]->id], PRODUCT_ADDED);
     else
         accumulate_over_lanes(e, total, first, e->values[node->operands.items[1]->id], counts);
     branch_end(e, after);

@@ -32,9 +32,16 @@ static LLVMValueRef narrow_index(const Emitter *e, LLVMValueRef index) {
 static void map_step(Emitter *e, const Region *body, const Array *results, LLVMValueRef index) {
     set_index(e, body, index);
     emit_region(e, body);
-    for (int i = 0; i < body->yields.count; i++)
-        array_copy(e, array_part(e, results[i], index, type_row(results[i].type)), yield_of(e, body, i),
-                   NULL);
+    for (int i = 0; i < body->yields.count; i++) {
+        Array yield = yield_of(e, body, i);
+        LLVMValueRef rows = yield.lanes > 1 && !yield.splat && array_is_contiguous(yield)
+                                ? transposable_rows(e, results[i], index)
+                                : NULL;
+        if (rows)
+            transpose_from_lanes(e, rows, yield);
+        else
+            array_copy(e, array_part(e, results[i], index, type_row(results[i].type)), yield, NULL);
+    }
     emit_release_yields(e, body);
 }
 
@@ -73,8 +80,12 @@ static void map_on_lanes(Emitter *e, const Node *map, const Array *results, int 
         array_set(e, e->failure, value_constant(e, SCALAR_INT, 0));
         LLVMValueRef first = narrow_index(e, index_affine(e, loop.index, lanes, value_offset(e, 0)));
         LLVMValueRef index = value_binary(e, OP_ADD, SCALAR_INT, first, value_lane_numbers(e, lanes));
-        map_step(e, map->regions.items[0], results,
-                 value_binary(e, OP_MIN, SCALAR_INT, index, value_constant(e, SCALAR_INT, count - 1)));
+        if (count % lanes)
+            index = value_binary(e, OP_MIN, SCALAR_INT, index, value_constant(e, SCALAR_INT, count - 1));
+        else
+            e->lane_trips = index, e->first_trip = first;
+        map_step(e, map->regions.items[0], results, index);
+        e->lane_trips = NULL;
 
         Array lane_failures = array_settle(e, e->failure);
         e->lanes = 1;

@@ -125,10 +125,16 @@ void emit_reduction(Emitter *e, Node *node) {
     array_set(e, partials[0], identity);
     partials[1].lanes = MAX(last_run, 1);
     array_set(e, partials[1], identity);
+    bool is_dot = op == OP_ADD && scalar_is_real(scalar) && operand->op == OP_MULTIPLY &&
+                  is_computed_in(e, operand, node);
     while (cursor_next(&cursor)) {
         Array partial = partials[cursor.at.run != cursor.full_run];
-        LLVMValueRef value = next_element(e, node, operand, cursor.at);
-        array_set(e, partial, value_binary(e, op, scalar, array_get(e, partial), value));
+        LLVMValueRef so_far = array_get(e, partial),
+                     value = next_element(e, node, is_dot ? operand->operands.items[0] : operand, cursor.at);
+        array_set(e, partial,
+                  is_dot ? value_multiply_add(e, value,
+                                              element(e, node, operand->operands.items[1], cursor.at), so_far)
+                         : value_binary(e, op, scalar, so_far, value));
     }
     LLVMValueRef result = array_get(e, partials[0]);
     if (cursor.full_run > 1)

@@ -63,6 +63,8 @@ typedef struct Emitter {
     Usage *usages;     /* by node id */
     Array *totals;     /* NULL if there are none */
     int element_stamp;
+    /* While a map has every lane on a trip of its own: its index, and that of the first lane. */
+    LLVMValueRef lane_trips, first_trip;
 
     Buckets buckets;
     LLVMValueRef *columns;       /* by node id: the value's rows in this block, if they are in memory */
@@ -165,6 +167,8 @@ Array array_clone(Emitter *e, Array from, int lanes);
 /* transpose.c: between a row in each lane and `lanes` contiguous rows in memory. */
 void transpose_to_lanes(Emitter *e, Array to, LLVMValueRef rows);
 void transpose_from_lanes(Emitter *e, LLVMValueRef rows, Array from);
+/* Where the rows at these positions start, if they are such rows and worth transposing; or NULL. */
+LLVMValueRef transposable_rows(const Emitter *e, Array array, LLVMValueRef positions);
 
 /* tile.c: a column holds a value for each row, end to end. */
 typedef struct Tile {

@@ -55,13 +55,16 @@ bool loop_next(Loop *loop) {
 }
 
 Cursor cursor_over(Emitter *e, Type shape, int lanes, bool is_flat) {
-    enum { SHORTEST_RUN = 4 };
+    /* A small array is otherwise worked on as scalars, which is best unless it fills a vector. */
+    enum { SHORTEST_RUN = 4, SMALL_RUN = 8 };
     Cursor cursor = {.at = {.run = 1, .is_flat = is_flat}, .emitter = e, .shape = shape, .full_run = 1};
     if (is_flat)
         cursor.shape = type_vector(shape.scalar, (int)type_elements(shape));
-    if (lanes == 1 && e->schedule != SCHEDULE_SCALAR && type_elements(shape) > SMALL_ARRAY &&
-        cursor.shape.sizes[cursor.shape.rank - 1] >= SHORTEST_RUN)
-        cursor.full_run = e->machine->vector_bytes / scalar_bytes(SCALAR_F32);
+    int native = e->machine->vector_bytes / scalar_bytes(SCALAR_F32),
+        last = cursor.shape.rank ? cursor.shape.sizes[cursor.shape.rank - 1] : 1;
+    bool has_runs = type_elements(shape) > SMALL_ARRAY ? last >= SHORTEST_RUN : last == SMALL_RUN;
+    if (lanes == 1 && e->schedule != SCHEDULE_SCALAR && has_runs)
+        cursor.full_run = type_elements(shape) > SMALL_ARRAY ? native : MIN(native, SMALL_RUN);
     return cursor;
 }
 
@@ -76,7 +79,7 @@ static bool cursor_next_unrolled(Cursor *cursor) {
 
 /* Inside loops over the outer axes, the last has a loop over its full runs, and then a shorter run. */
 bool cursor_next(Cursor *cursor) {
-    if (type_elements(cursor->shape) <= SMALL_ARRAY)
+    if (type_elements(cursor->shape) <= SMALL_ARRAY && cursor->full_run == 1)
         return cursor_next_unrolled(cursor);
     Emitter *e = cursor->emitter;
     int last = cursor->shape.rank - 1, size = cursor->shape.sizes[last], remainder = size % cursor->full_run;

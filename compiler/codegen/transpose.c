@@ -65,3 +65,10 @@ void transpose_from_lanes(Emitter *e, LLVMValueRef rows, Array from) {
     transpose(e, dense.type.scalar, rows, dense.pointer, (int)type_elements(dense.type), e->lanes);
     array_release(e, dense);
 }
+
+LLVMValueRef transposable_rows(const Emitter *e, Array array, LLVMValueRef positions) {
+    Type row = type_row(array.type);
+    bool suits = positions == e->lane_trips && array.lanes == 1 && !array.splat &&
+                 array_is_contiguous(array) && scalar_is_real(row.scalar) && type_elements(row) > 1;
+    return suits ? array_part(e, array, e->first_trip, row).pointer : NULL;
+}
