@@ -34,9 +34,9 @@ static Value record_of(Arena *arena, const char *const *names, Values values) {
 
 static Value column_value(Arena *arena, const Survey *survey, const ColumnSurvey *column) {
     static const char *const kinds[CELL_KIND_COUNT] = {"number", "text", "date", "clock"};
-    static const char *const names[] = {"name",   "words",     "kind",     "rows",         "distinct",
-                                        "blocks", "is_sorted", "is_whole", "has_time",     "low",
-                                        "high",   "mean",      "variance", "step_variance"};
+    static const char *const names[] = {
+        "name",     "words", "kind", "rows", "distinct", "blocks",        "is_sorted",  "is_whole",
+        "has_time", "low",   "high", "mean", "variance", "step_variance", "has_blanks", "example"};
     return record_of(
         arena, names,
         VALUES(value_text(column->name), value_texts(arena, words_of(arena, column->name)),
@@ -45,7 +45,8 @@ static Value column_value(Arena *arena, const Survey *survey, const ColumnSurvey
                value_bool(!column->is_unsorted), value_bool(!column->has_fractions),
                value_bool(column->has_time), real(column->low), real(column->high), real(column->values.mean),
                real(column->values.squares / fmax(1, column->values.count)),
-               real(column->steps.squares / fmax(1, column->steps.count))));
+               real(column->steps.squares / fmax(1, column->steps.count)),
+               value_bool(column->blank_count > 0), value_text(column->first_text ?: "")));
 }
 
 Hints hints_new(Program *program, const Survey *survey) {

@@ -64,7 +64,7 @@ static double take_cell(Arena *scratch, const Table *table, int position, long l
 }
 
 /* A few words among numbers are mistakes, and do not make labels of them. */
-static void conclude(ColumnSurvey *column, const Tracker *tracker) {
+static void conclude(Arena *arena, ColumnSurvey *column, const Tracker *tracker) {
     const double most_mistakes = 0.1;
     long given = 0;
     for (CellKind kind = 0; kind < CELL_KIND_COUNT; kind++)
@@ -78,6 +78,7 @@ static void conclude(ColumnSurvey *column, const Tracker *tracker) {
         column->has_fractions && column->kind == CELL_NUMBER ? MOST_DISTINCT : tracker->seen.strings.count;
     if (column->kind == CELL_TEXT) {
         column->distinct_count += column->missing_count > 0; /* NA is a label like any other */
+        column->first_text = arena_string(arena, tracker->seen.strings.items[0]);
         column->low = -INFINITY, column->high = INFINITY;
     }
     if (!given && !column->fault)
@@ -150,7 +151,7 @@ static bool read_rows(Survey *survey, Arena *arena, Table *table, bool skips_bad
         survey->row_count++;
     }
     for (int i = 0; i < survey->count; i++)
-        conclude(&survey->columns[i], &trackers[i]);
+        conclude(arena, &survey->columns[i], &trackers[i]);
     arena_free(&scratch);
     if (skipped)
         diagnostic_remark(diagnostics, SEVERITY_WARNING, "skipped %ld bad row%s", skipped,

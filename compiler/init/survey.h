@@ -17,6 +17,7 @@ typedef struct ColumnSurvey {
     Type shape; /* of a row of that array */
     CellKind kind;
     long counts[CELL_KIND_COUNT], empty_count, missing_count; /* the last are words such as NA */
+    const char *first_text;                                   /* NULL unless that is its kind */
     long first_text_line;
     long blank_count, block_count;
     int distinct_count; /* it stops counting just past what labels allow; fractions count as that many */

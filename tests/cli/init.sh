@@ -23,19 +23,19 @@ guesses 'out_sphere: Sphere(2), // guess' 'in_matrix: Rotation(layout = matrix),
 equal "$(output | grep '^  ' | grep -v '",$' | sed '\|// guess: |d')" ""
 
 awk 'BEGIN {
-    print "id,Date,start_lon,start_lat,heading,tilt_deg,ox,oy,oz,ow,cov_xx,cov_xy,cov_yy,\"a \"\"b\"\" [°C]\",kind,same,gap,grade"
+    print "id,Date,start_lon,start_lat,heading,tilt_deg,ox,oy,oz,ow,cov_xx,cov_xy,cov_yy,\"a \"\"b\"\" [°C]\",kind,same,gap,grade,flag,paid"
     for (i = 1; i <= 120; i++) {
         t = i * 0.7
-        printf "%d,%d-%02d-%02d,%f,%f,%d,%d,0,0,%f,%f,%f,%f,2,%f,%s,1,%s,%d\n", i, 2020 + i % 3, 1 + i % 12, 1 + i % 28,
+        printf "%d,%d-%02d-%02d,%f,%f,%d,%d,0,0,%f,%f,%f,%f,2,%f,%s,1,%s,%d,%s,%d/3/2020\n", i, 2020 + i % 3, 1 + i % 12, 1 + i % 28,
             170 * sin(t), 80 * cos(2 * t), i * 37 % 360, i % 40, sin(t), cos(t), 2 + sin(t), cos(t), t,
-            i % 2 ? "NA" : "EU", i % 5 ? i / 7 : "NA", i % 3
+            i % 2 ? "NA" : "EU", i % 5 ? i / 7 : "NA", i % 3, i % 4 ? "" : "yes", 1 + i % 9
     }
 }' >mixed.csv
 exits 0 qas init mixed.csv --target grade HEADING
 guesses 'start: Sphere(2, layout = latlon) from "start_lat", "start_lon",' 'heading: Circle(period = 360),' \
     'tilt_deg: Real,' 'o: Rotation(layout = xyzw) from "o*",' 'cov: SPD(2, layout = upper),' 'grade: Labels,' \
     '"a \"b\" [°C]": Real,' 'kind: Labels,' 'gap: Optional(Real),' 'from day_of_year("Date")' 'by_time("Date")' \
-    'since it names the rows' 'since it has only one value'
+    'flag: Optional(Labels),' 'not ISO 8601' 'since it names the rows' 'since it has only one value'
 fits mixed.csv
 output >first.qas
 exits 0 qas init - --target heading,grade <mixed.csv
