@@ -16,8 +16,9 @@ endforeach()
 add_custom_target(bless
     COMMAND ${CMAKE_COMMAND} -E env --modify ${path_with_qas}
             ${PROJECT_SOURCE_DIR}/tests/golden/run --bless ${golden_cases}
+    COMMAND ${PROJECT_SOURCE_DIR}/scripts/stdlib_reference.py > ${PROJECT_SOURCE_DIR}/docs/stdlib.md
     DEPENDS qas
-    COMMENT "Rewriting the expected files in tests/golden"
+    COMMENT "Rewriting the expected files in tests/golden, and docs/stdlib.md"
     VERBATIM)
 
 file(GLOB models CONFIGURE_DEPENDS tests/run/*.qas)
@@ -48,4 +49,6 @@ set_tests_properties(
     cli/example_wedge_source cli/function_geometry
     cli/file_forms cli/optional cli/example_trajectory
     cli/control_loop cli/install cli/python cli/slopes cli/targets cli/threads
+    cli/tutorial
     PROPERTIES LABELS slow)
+set_tests_properties(cli/report PROPERTIES SKIP_RETURN_CODE 77)

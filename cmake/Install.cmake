@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS qas EXPORT qasTargets)
 install(FILES README.md CHANGELOG.md TYPE DOC)
-install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS)
+install(DIRECTORY docs editors examples TYPE DOC USE_SOURCE_PERMISSIONS)
 
 # The build tree is a package too. Either serves a project for any architecture, since it only runs qas.
 set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/qas)
