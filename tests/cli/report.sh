@@ -37,7 +37,7 @@ cat >all.qas <<'END'
 model all : Real -> {
   y: Optional(Real), angle: Scaled(Circle(period = 360), 0.01), place: Scaled(Sphere(2, layout = latlon), 1) from "lat", "lon",
   s: SPD(2, layout = upper, metric = log_euclidean), f: Function(3), g: Function([2, 2]), node: Graph("edges.csv"),
-  t: Tree("tree.nwk"), side: Labels,
+  t: Tree("tree.nwk"), q: Rotation(layout = wxyz), side: Labels,
 } { approximator = linear; }
 END
 qas fit all.qas all.csv --steps 100 --threads 1 -o all.qfit >/dev/null
@@ -54,6 +54,7 @@ holds '.[0] as $page | .[1] as $eval | ($page.evaluation.mean / $eval.mean - 1 |
     and ($page.histograms | map((.bins | add) + .beyond) | .[0] == 134 and .[1] == 150)
     and ($page.pictures | (.[-1].counts | add) == 150 and (.[0].rows | length) == 134)
     and ($page.pictures[1].rows[0].truth[0] * 360 - 100 * ((1 | sin) + (1 | cos) / 10) | fabs) < 0.01
+    and ($page.pictures[-2].rows[0].truth[0] - (2 * (1 | sin) | sin) | fabs) < 1e-4
     and ($page.pictures | map(select(.kind == "graph"))[0].backdrop | length) == 12
     and ($page.model.candidates[0].curve | .axis == "steps" and .points[0].at == 100 and .points[0].loss > 0)' \
     figures.json <(qas eval all.qfit all.csv --json)
