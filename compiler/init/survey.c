@@ -102,8 +102,8 @@ static bool begin_columns(Survey *survey, Arena *arena, Table *table) {
         survey->columns[i] =
             (ColumnSurvey){name, fault_of_name(columns, name), .low = INFINITY, .high = -INFINITY};
     }
-    for (const ColumnGroup *group = columns->groups.items;
-         group < columns->groups.items + columns->groups.count; group++) {
+    for (int g = 0; g < columns->groups.count; g++) {
+        const ColumnGroup *group = &columns->groups.items[g];
         ColumnGroup *kept = arena_copy(arena, &(ColumnGroup){.first = group->first, .count = group->count},
                                        sizeof(ColumnGroup));
         kept->name = group->name ? arena_string(arena, group->name) : NULL;
