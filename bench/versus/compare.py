@@ -41,7 +41,7 @@ def comparable(subject: Subject, outputs: Array) -> Array:
 
 
 def agrees(theirs: Array, ours: Array) -> bool:
-    """A row in a hundred may differ, since a tie between labels or at a tree's threshold can fall either way."""
+    """A row in a hundred may differ, since a tie between labels or at a threshold can fall either way."""
     gaps = np.abs(np.reshape(np.asarray(theirs), (len(ours), -1)) - ours.reshape(len(ours), -1)).max(1)
     return bool(np.mean(gaps <= TOLERANCE * np.abs(ours).max()) >= 0.99)
 

@@ -1,7 +1,7 @@
 """The benchmark's models as a user of an array library would write them, from our fitted parameters.
 
-Each takes the library as `xp` and gives a function from a batch of rows to a batch of predictions. Whatever does
-not depend on the row is folded beforehand.
+Each takes the library as `xp` and gives a function from a batch of rows to a batch of predictions.
+Whatever does not depend on the row is folded beforehand.
 """
 
 from collections.abc import Callable

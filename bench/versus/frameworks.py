@@ -55,7 +55,7 @@ def onnx_peer(function: Function, x: Array) -> Peer:
 
 
 def peers_of(formula: Formula, inputs: Array, is_plain: bool) -> Iterator[Peer]:
-    """ONNX has no eigenvalues, and PyTorch's compiler leaves them to LAPACK, so those take only plain formulas."""
+    """ONNX has no eigenvalues, and PyTorch compiles none, so those two take only plain formulas."""
     x = np.ascontiguousarray(inputs, np.float32)
     eager, tensor = formula(TORCH), torch.tensor(x)
     yield Peer("PyTorch", lambda: eager(tensor))

@@ -1,6 +1,7 @@
 """The peers that do one job each."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import formulas
 import numpy as np
@@ -46,7 +47,7 @@ def transport_peers(measures: Array) -> Iterator[Peer]:
     clouds = measures.reshape(len(measures), -1, 4)
     problems = [
         (first[:, 0].copy(), second[:, 0].copy(), ot.dist(first[:, 1:], second[:, 1:], "euclidean"))
-        for first, second in zip(clouds, clouds[1:], strict=False)
+        for first, second in pairwise(clouds)
     ]
     yield Peer("POT", lambda: [ot.lp.emd_wrap.emd_c(*problem, 100_000, 1)[1] for problem in problems])
 

@@ -134,6 +134,23 @@ static void complete_scouts(Race *race, Entrants scouts) {
         complete(race, chosen.items[i]);
 }
 
+/* The scout whose view the others take: one that has run at its full size, if any has. A scout's taste is not
+ * every family's, so further features must be clearly better than the usual ones. */
+static const Entrant *guide_of(const Race *race) {
+    const double further_handicap = 1.02;
+    const Entrant *guide = NULL;
+    for (int i = 0; i < race->entrants.count; i++) {
+        const Entrant *scout = race->entrants.items[i];
+        if (has_run(race, scout) && scout->is_complete &&
+            (!guide ||
+             ratio_to(race, scout, guide) *
+                     pow(further_handicap, mark_of(scout, "is_further") - mark_of(guide, "is_further")) <
+                 1))
+            guide = scout;
+    }
+    return guide ?: leader_of(race, -1);
+}
+
 static bool run_heats(Race *race) {
     Arena *arena = &race->model->arena;
     Entrants scouts = {0}, followers = {0};
@@ -143,7 +160,7 @@ static bool run_heats(Race *race) {
     if (!call_up(race, scouts))
         return false;
     complete_scouts(race, scouts);
-    const Entrant *leader = leader_of(race, -1);
+    const Entrant *leader = guide_of(race);
     for (int i = 0; i < race->entrants.count && !(leader && race_is_out_of_time(race)); i++) {
         Entrant *entrant = race->entrants.items[i];
         const char *mark = mark_of(entrant, "is_learner") ? "view" : "source_number";

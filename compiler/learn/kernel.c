@@ -4,6 +4,7 @@
 #include "learn/least_squares.h"
 
 #include <cblas.h>
+#include <lapacke.h>
 #include <math.h>
 #include <string.h>
 
@@ -14,6 +15,7 @@ typedef struct KernelMachine {
     const Task *task;
     const double *scales;
     Points landmarks;
+    const double *whitening; /* or NULL: the Cholesky factor of the landmarks' own kernel */
 } KernelMachine;
 
 static double *nearness_to_landmarks(Arena *arena, const Basis *basis, const int *rows, int count) {
@@ -25,6 +27,9 @@ static double *nearness_to_landmarks(Arena *arena, const Basis *basis, const int
     double *nearness = ARENA_ARRAY(arena, double, (size_t)count * basis->size);
     squared_distances(points, machine->landmarks, nearness);
     kernel_of_squares(nearness, (size_t)count * basis->size, machine->task->knobs[MATERN] == 1);
+    if (machine->whitening)
+        cblas_dtrsm(CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit, (int)basis->size, count,
+                    1, machine->whitening, (int)basis->size, nearness, (int)basis->size);
     return nearness;
 }
 
@@ -63,6 +68,21 @@ static int landmark_count(const Task *task) {
     return (int)fmin(task->knobs[LANDMARKS], task->fold.training_count);
 }
 
+/* The normal equations square the kernel's condition number, which a small ridge cannot bear. Whitening the
+ * basis avoids that, for twice the work. */
+static bool needs_whitening(const Task *task) {
+    return landmark_count(task) < task->fold.training_count && task->path[task->path_count / 2] < 1e-6;
+}
+
+static void whiten(Arena *arena, KernelMachine *machine, Basis *basis) {
+    const double rounding = 1e-15;
+    double *factor = arena_copy(arena, basis->penalty, sizeof(double) * basis->size * basis->size);
+    for (size_t i = 0; i < basis->size; i++)
+        factor[i * basis->size + i] += rounding * (double)basis->size;
+    if (LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', (int)basis->size, factor, (int)basis->size) == 0)
+        machine->whitening = factor, basis->penalty = NULL;
+}
+
 static void kernel_teach(const Task *task) {
     Arena arena = {0};
     size_t width = task->lesson.input_width;
@@ -77,9 +97,15 @@ static void kernel_teach(const Task *task) {
                    .interpolates = count == task->fold.training_count,
                    .is_robust = task->knobs[ROBUST] == 1};
     basis.penalty = nearness_to_landmarks(&arena, &basis, task->fold.training, count);
+    if (needs_whitening(task))
+        whiten(&arena, &machine, &basis);
     double *const *tables = task->tables;
     least_squares_solve(task, &basis, tables ? tables[TABLE_COEFFICIENTS] : NULL,
                         tables ? tables[TABLE_INTERCEPT] : NULL);
+    int aims = (int)task->lesson.aim_width;
+    if (tables && machine.whitening)
+        cblas_dtrsm(CblasColMajor, CblasRight, CblasLower, CblasNoTrans, CblasNonUnit, aims, count, 1,
+                    machine.whitening, count, tables[TABLE_COEFFICIENTS], aims);
     if (tables) {
         memcpy(tables[TABLE_SCALES], machine.scales, sizeof(double) * width);
         memcpy(tables[TABLE_LANDMARKS], machine.landmarks.values, sizeof(double) * width * basis.size);
@@ -90,7 +116,7 @@ static void kernel_teach(const Task *task) {
 static double kernel_work(const Task *task) {
     double count = landmark_count(task), rows = task->fold.training_count + task->fold.held_out_count;
     return least_squares_work(task, count, count == task->fold.training_count, task->knobs[ROBUST] == 1) +
-           rows * count * (8 + (double)task->lesson.input_width / 18) +
+           rows * count * (8 + ((double)task->lesson.input_width + needs_whitening(task) * count / 2) / 18) +
            (task->knobs[RELEVANCE] == 1 && task->memory[0] == 0 ? scales_weigh_work(task) : 0);
 }
 

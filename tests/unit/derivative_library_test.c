@@ -38,6 +38,7 @@ static const char *const expressions[] = {
     "matrix_log(p)",
     "matrix_exp(m)",
     "matrix_sqrt(p)",
+    "quaternion_to_matrix(nearest_quaternion([i in 3, j in 3: m[i % n, j % n] + select(i == j, 2, 0)]))",
 };
 
 static void every_rule_has_a_case(void **state) {

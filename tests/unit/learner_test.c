@@ -71,6 +71,15 @@ static void landmarks_approach_the_exact_kernel(void **state) {
         assert_near(sampled.estimates[i], exact.estimates[i], 5e-3);
 }
 
+static void landmarks_keep_their_digits_under_a_small_ridge(void **state) {
+    Arena *arena = &((Scratch *)*state)->arena;
+    Task exact = task_new(arena, (double[]){1e-12, 0, 1.6, 0, 0, TRAINING}),
+         sampled = task_new(arena, (double[]){1e-12, 0, 1.6, 0, 0, TRAINING - 1});
+    kernel_learner.teach(&exact);
+    kernel_learner.teach(&sampled);
+    assert_true(error_in(&sampled, 1) < 2 * error_in(&exact, 1));
+}
+
 static void relevance_finds_the_idle_input(void **state) {
     Task task = task_new(&((Scratch *)*state)->arena, NULL);
     double scales[INPUTS] = {1, 1, 1};
@@ -120,6 +129,7 @@ int main(void) {
         TEST(ridge_recovers_a_plane),
         TEST(a_robust_fit_sets_strays_aside),
         TEST(landmarks_approach_the_exact_kernel),
+        TEST(landmarks_keep_their_digits_under_a_small_ridge),
         TEST(relevance_finds_the_idle_input),
         TEST(trees_improve_along_their_paths),
         TEST(one_row_or_constant_inputs_give_the_mean),
