@@ -47,7 +47,7 @@ set_tests_properties(
     cli/graph_constructed cli/graph_examples cli/learners
     cli/example_classification cli/example_covariance cli/example_solution_operator cli/example_wave_inverse
     cli/example_wedge_source cli/function_geometry
-    cli/file_forms cli/optional cli/example_trajectory
+    cli/file_forms cli/stored_models cli/optional cli/example_trajectory
     cli/control_loop cli/install cli/python cli/slopes cli/targets cli/threads
     cli/tutorial
     PROPERTIES LABELS slow)

@@ -13,6 +13,8 @@ foreach(source IN LISTS unit_tests)
     target_link_libraries(${name} PRIVATE qas_test_support)
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
+# Its time goes to generated code; see cmake/CommandTests.cmake.
+set_tests_properties(extremes_test PROPERTIES LABELS slow)
 
 add_subdirectory(fuzz)
 # Python itself is not built with the sanitizers.
