@@ -33,7 +33,7 @@ static double *gathered(Arena *arena, const double *matrix, size_t width, const 
 Dataset calibration_set_aside(Model *model, Dataset *dataset) {
     enum { FEWEST_IN_ALL = 5000, ONE_IN = 25, MOST = 2000 };
     int all = dataset->rows.count, count = MIN(all / ONE_IN, MOST), kept = 0;
-    if (model->trace->signature.split.method != SPLIT_SHUFFLED || all < FEWEST_IN_ALL)
+    if (dataset->rows.keys || all < FEWEST_IN_ALL)
         return (Dataset){0};
     Arena scratch = {0};
     const int *places =

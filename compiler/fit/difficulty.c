@@ -224,7 +224,9 @@ static double *tamed(Arena *arena, const double *errors, size_t row_count) {
             sizes[count++] = errors[row];
     if (count < FEWEST_ROWS)
         return NULL;
-    double most = quantile_of(sizes, count, 1, 0.99);
+    double most = quantile_of(sizes, count, 1, 0.99), usual = quantile_of(sizes, count, 1, 0.95);
+    if (usual > 0)
+        most = fmin(most, 10 * usual);
     for (size_t i = 0; i < count; i++)
         mean += fmin(sizes[i], most) / (double)count;
     for (size_t row = 0; row < row_count; row++)

@@ -2,6 +2,7 @@
 
 #include "fit/assembly.h"
 #include "fit/calibration.h"
+#include "fit/copies.h"
 #include "fit/soap.h"
 #include "fit/stand_in.h"
 #include "model/errors.h"
@@ -44,7 +45,7 @@ static bool split_rows(Fitting *fitting, Split *split) {
     if (signature->split.method == SPLIT_BY_TIME)
         return split_by_time(split, &model->arena, &fitting->dataset.rows, FOLD_COUNT, signature->split.gap,
                              model->diagnostics);
-    return (signature->split.method == SPLIT_BY_GROUP ? split_by_group : split_shuffled)(
+    return (fitting->dataset.rows.keys ? split_by_group : split_shuffled)(
         split, &model->arena, &fitting->dataset.rows, FOLD_COUNT, fitting->options->seed, model->diagnostics);
 }
 
@@ -146,8 +147,10 @@ static bool record_examples(Fitting *fitting) {
 static bool run_fitting(Fitting *fitting) {
     Model *model = fitting->model;
     fitting->dataset.seed = fitting->options->seed;
-    if (!fitting->contest)
+    if (!fitting->contest) {
+        copies_group(model, &fitting->dataset);
         fitting->aside = calibration_set_aside(model, &fitting->dataset);
+    }
     if (!enter_race(fitting) || !model_trace_first_plan(model))
         return false;
     begin_phase(fitting, "choosing");

@@ -33,9 +33,27 @@ static void keep_least(double *least, int count, double value) {
     least[place] = value;
 }
 
+/* The value `end`, if it looks like a mark for a missing value: it is large, up to a tenth of the rows have
+ * it, and all others lie a thousand times their own range away. Or else NaN. */
+static double missing_mark(const Sample *sample, size_t column, double end) {
+    if (!(fabs(end) >= 999))
+        return NAN;
+    double low = INFINITY, high = -INFINITY;
+    int64_t count = 0;
+    for (int i = 0; i < sample->count; i++) {
+        double value = sample_row(sample, i)[column];
+        if (value == end)
+            count++;
+        else
+            low = fmin(low, value), high = fmax(high, value);
+    }
+    bool is_far = high > low && fmax(end - high, low - end) > 1000 * (high - low);
+    return is_far && 10 * count <= sample->count ? end : NAN;
+}
+
 /* The mean and spread of one column, without its gross outliers, such as a 999999 that stands for a missing
- * value. Those lie beyond the middle 98% by over ten times its range, and would squeeze all the other rows
- * together. */
+ * value. Those lie beyond the middle 98% by over ten times its range, or are such a mark, and would squeeze
+ * all the other rows together. */
 static void column_moments(const Sample *sample, size_t column, double *mean, double *spread) {
     int stride = 1 + sample->count / FENCE_ROWS,
         rank = MAX(2, MIN(2 + sample->count / stride / 100, FENCE_RANK));
@@ -50,6 +68,9 @@ static void column_moments(const Sample *sample, size_t column, double *mean, do
     bool has_fences = sample->count >= 10 * rank && high > low;
     double margin = has_fences ? 10 * (high - low) : INFINITY,
            origin = has_fences ? low : sample_row(sample, 0)[column];
+    double mark = fmax(missing_mark(sample, column, least[0]), missing_mark(sample, column, -largest[0]));
+    for (int i = 0; origin == mark; i++)
+        origin = sample_row(sample, i)[column];
 
     /* Offsets from one of the values, in units of the largest, so that a constant is exact and no square
      * overflows. */
@@ -57,7 +78,7 @@ static void column_moments(const Sample *sample, size_t column, double *mean, do
     for (int pass = 0; pass < 3; pass++) {
         for (int i = 0; i < sample->count; i++) {
             double value = sample_row(sample, i)[column];
-            if (value < low - margin || value > high + margin)
+            if (value < low - margin || value > high + margin || value == mark)
                 continue;
             if (pass == 0)
                 unit = fmax(unit, fabs(value - origin)), count++;

@@ -45,3 +45,31 @@ recalls Real 'polynomial(1)' 0,7,1 1,7,3 2,7,5
 mapfile -t repeated < <(for _ in {1..8}; do printf "%s\n" 0,7,1 1,7,4 2,7,2; done)
 recalls Real kernel "${repeated[@]}"
 recalls Labels forest {1..9},7,only
+
+# Each held-out label is one that the learner never saw, which must not teach its head to pick the least likely.
+recalls Labels 'forest(count = 8, tried = 1)' 0,7,u 1,7,v 2,7,w
+holds '.[0].held_out.mean == 1' <(qas show m.qfit --json)
+
+# noisy SEED ROWS COPIES STRAY: y is x with noise, but 999999 where the awk condition in i holds.
+noisy() {
+    awk "BEGIN { srand($1); print \"x,y\"; for (i = 0; i < $2; i++) {
+        x = rand(); y = $4 ? 999999 : x + 0.2 * (rand() - 0.5); for (j = 0; j < $3; j++) print x \",\" y } }"
+}
+# is_honest APPROXIMATOR: on fresh rows the errors are near the noise's 0.05, and 90% radii are near its 0.09.
+is_honest() {
+    echo "model m : Real -> Real { approximator = $1; }" >m.qas
+    exits 0 qas fit m.qas rows.csv -o m.qfit
+    holds '.[0] | .mean < 0.065 and (.coverage.levels[2] | .covered > 0.75 and .mean_radius < 0.15)' <(noisy 9 300 1 0 | qas eval m.qfit - --json)
+}
+noisy 1 100 1 'i == 7' >rows.csv
+is_honest linear
+noisy 1 100 1 'i % 25 == 7' >rows.csv
+is_honest linear
+noisy 1 50 4 0 >rows.csv
+is_honest kernel
+says '150 of the 200 rows are copies'
+
+for trees in trees 'relative(forest)' 'average_of(share(1, kernel), share(1, boosting))'; do
+    exits 1 qas check - <<<"model m : Real -> Real { smooth = true; approximator = $trees; }"
+    says "cannot be \`smooth\`"
+done
