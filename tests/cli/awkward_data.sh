@@ -62,9 +62,12 @@ is_honest() {
     holds '.[0] | .mean < 0.065 and (.coverage.levels[2] | .covered > 0.75 and .mean_radius < 0.15)' <(noisy 9 300 1 0 | qas eval m.qfit - --json)
 }
 noisy 1 100 1 'i == 7' >rows.csv
-is_honest linear
+is_honest 'polynomial(1)'
 noisy 1 100 1 'i % 25 == 7' >rows.csv
-is_honest linear
+is_honest 'kernel(relevance = false)'
+is_honest 'forest(count = 32)'
+echo 'model m : Real -> random Real { approximator = linear; atoms = moving(4); }' | qas fit - rows.csv --steps 200 -o m.qfit >/dev/null
+holds '.[0].score < 0.1' <(noisy 9 300 1 0 | qas eval m.qfit - --json)
 noisy 1 50 4 0 >rows.csv
 is_honest kernel
 says '150 of the 200 rows are copies'
