@@ -1,6 +1,7 @@
 """Times each model of bench/models against its peers, in turn on one core; see bench/run."""
 
 import functools
+import logging
 import os
 import sys
 import tempfile
@@ -8,12 +9,13 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-CORE = min(os.sched_getaffinity(0))
-os.sched_setaffinity(0, {CORE})  # before any library sizes its pool of threads
+CORES = os.sched_getaffinity(0)
+os.sched_setaffinity(0, {min(CORES)})  # before any library sizes its pool of threads
 
 import formulas  # noqa: E402
 import numpy as np  # noqa: E402
 import specialists  # noqa: E402
+from commands import print_commands  # noqa: E402
 from frameworks import Formula, Peer, peers_of  # noqa: E402
 from rows import MAKERS, Array  # noqa: E402
 from scipy.spatial.transform import Rotation  # noqa: E402
@@ -40,10 +42,10 @@ def comparable(subject: Subject, outputs: Array) -> Array:
     return outputs
 
 
-def agrees(theirs: Array, ours: Array) -> bool:
+def agrees(subject: Subject, theirs: Array, ours: Array) -> bool:
     """A row in a hundred may differ, since a tie between labels or at a threshold can fall either way."""
     gaps = np.abs(np.reshape(np.asarray(theirs), (len(ours), -1)) - ours.reshape(len(ours), -1)).max(1)
-    return bool(np.mean(gaps <= TOLERANCE * np.abs(ours).max()) >= 0.99)
+    return bool(np.mean(gaps <= TOLERANCE * np.abs(subject.outputs).max()) >= 0.99)
 
 
 def quickest_karcher(subject: Subject, ours: Array) -> Formula:
@@ -54,7 +56,7 @@ def quickest_karcher(subject: Subject, ours: Array) -> Formula:
     for steps in range(1, 40):
         for rate in (1, 0.9, 0.8, 0.7, 0.6, 0.5):
             formula = functools.partial(formulas.karcher, tensors=subject.tensors, steps=steps, rate=rate)
-            if agrees(formula(library)(subject.inputs[: len(ours)]), ours):
+            if agrees(subject, formula(library)(subject.inputs[: len(ours)]), ours):
                 return formula
     raise SystemExit(f"no peer's mean converges for {subject.name}")
 
@@ -85,7 +87,7 @@ def seconds_a_call(peer: Peer) -> float:
 def race(subject: Subject, call: int, our_rows: int, peers: list[Peer], expected: Array) -> str:
     """The best trial of each, so that a busy moment counts against none."""
     for peer in peers:
-        if not agrees(peer.run(), expected):
+        if not agrees(subject, peer.run(), expected):
             raise SystemExit(f"{peer.name} disagrees with qas on {subject.name}")
     ours, peak, times = np.inf, 0.0, {peer.name: [] for peer in peers}  # type: ignore[var-annotated]
     for _ in range(ROUNDS):
@@ -113,15 +115,20 @@ def compare(subject: Subject) -> str:
     ours = comparable(subject, subject.outputs[:rows].copy())
     peers_for = rivals(subject, ours)
     batch = race(subject, BATCH, rows, list(peers_for(subject.inputs[:rows])), ours)
-    return batch + race(subject, ROW, SLOW_ROWS, list(peers_for(subject.inputs[:1])), ours[:1])
+    return batch + race(subject, ROW, SLOW_ROWS, list(peers_for(subject.inputs[rows - 1 : rows])), ours[-1:])
 
 
 def main() -> None:
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     print("| Model | Batch | Of peak | Best peer | Ratio | One row | Best peer | Ratio |")
     print("| --- " * 8 + "|")
     with tempfile.TemporaryDirectory() as folder:
-        for name in sys.argv[1:] or MAKERS:
-            print(f"| `{name}` |{compare(Subject(name, Path(folder)))}", flush=True)
+        for name in sys.argv[1:] or [*MAKERS, "commands"]:
+            if name == "commands":
+                os.sched_setaffinity(0, CORES)
+                print_commands(Path(folder))
+            else:
+                print(f"| `{name}` |{compare(Subject(name, Path(folder)))}", flush=True)
 
 
 main()

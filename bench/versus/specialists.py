@@ -115,5 +115,5 @@ def compiled_trees(subject: Subject) -> str:
 
 
 def tree_peers(library: str, inputs: Array) -> Iterator[Peer]:
-    predictor, x = tl2cgen.Predictor(library, nthread=1), tl2cgen.DMatrix(inputs, dtype="float32")
+    predictor, x = tl2cgen.Predictor(library, nthread=1), tl2cgen.DMatrix(inputs.astype(np.float32))
     yield Peer("TL2cgen", lambda: predictor.predict(x))
