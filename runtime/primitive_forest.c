@@ -2,7 +2,7 @@
  * tables are the nodes and the leaves' values.
  *
  * A walk is a chain of loads, each of which waits for the last. So several trees are walked in step and
- * without a branch, which is three times as fast as a row in each vector lane. */
+ * without a branch. */
 #include "forest.h"
 #include "kernel.h"
 

@@ -68,12 +68,14 @@ static double aims_size(const Race *race, const Entrant *entrant) {
 }
 
 /* A relative view follows its plain one, and differs from it only if the source's fields explain a fair part.
- */
+ * Their weights are found on all rows, which with very few would flatter it. */
 static bool adds_nothing(const Race *race, const Entrant *entrant, const Entrant *previous) {
+    enum { FEWEST_ROWS = 40 };
     const double most_left = 0.92;
     return previous && previous->study && mark_of(entrant, "is_relative") &&
            mark_of(previous, "family") == mark_of(entrant, "family") &&
-           aims_size(race, entrant) > most_left * aims_size(race, previous);
+           (race->all_rows.training_count < FEWEST_ROWS ||
+            aims_size(race, entrant) > most_left * aims_size(race, previous));
 }
 
 /* Compiles them side by side, and then gives each its first trials. */

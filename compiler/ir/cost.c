@@ -2,7 +2,13 @@
 #include "ir/passes.h"
 
 /* What is not known until a row arrives gets a nominal figure. */
-enum { ITERATIONS = 12, PATH_POINTS = 100, LONGEST_FIXED_LOOP = 1 << 16, EXTERN_FLOPS_PER_NUMBER = 50 };
+enum {
+    ITERATIONS = 12,
+    PATH_POINTS = 100,
+    LONGEST_FIXED_LOOP = 1 << 16,
+    EXTERN_FLOPS_PER_NUMBER = 50,
+    FLOPS_PER_PROBE = 3
+};
 
 static double region_flops(const Region *region);
 
@@ -12,6 +18,17 @@ static double loop_trips(const Node *loop) {
     if (loop->attributes.number)
         return MIN(trips, ITERATIONS);
     return trips > LONGEST_FIXED_LOOP ? PATH_POINTS : MAX(trips, 0);
+}
+
+/* A table of three axes is a stack of tables, and each of those is searched. */
+static double extern_flops(const Node *call) {
+    double flops = EXTERN_FLOPS_PER_NUMBER * (double)type_elements(call->operands.items[0]->type);
+    for (int i = 1; i < call->operands.count; i++) {
+        Type table = call->operands.items[i]->type;
+        flops +=
+            table.rank == 3 ? (double)table.sizes[0] * (ITERATIONS * FLOPS_PER_PROBE + table.sizes[2]) : 0;
+    }
+    return flops;
 }
 
 static double node_flops(const Node *node) {
@@ -25,7 +42,7 @@ static double node_flops(const Node *node) {
     case OP_LOOP: return loop_trips(node) * costliest;
     case OP_SWITCH: return costliest;
     case OP_CALL: return ir_flops(node->attributes.callee);
-    case OP_EXTERN: return EXTERN_FLOPS_PER_NUMBER * (double)type_elements(node->operands.items[0]->type);
+    case OP_EXTERN: return extern_flops(node);
     case OP_ACCUMULATE_CONTRACT:
         return 2 * (double)type_elements(node->operands.items[0]->type) *
                node->operands.items[1]->type.sizes[1];
