@@ -39,16 +39,14 @@ foreach(list IN LISTS lists)
     qas_add_command_test(properties/${name} ${PROJECT_SOURCE_DIR}/tests/properties/run ${list})
 endforeach()
 
-# These spend their time in LLVM and in generated code, which the sanitizers do not see into. The sanitize
-# preset leaves them out.
-set_tests_properties(
-    cli/circle run/constructed run/geodesics run/motions run/partitioned
-    properties/constructors properties/curved properties/flat properties/matrices properties/rotations
-    cli/graph_constructed cli/graph_examples cli/learners
-    cli/example_classification cli/example_covariance cli/example_solution_operator cli/example_wave_inverse
-    cli/example_wedge_source cli/function_geometry
-    cli/file_forms cli/stored_models cli/optional cli/example_trajectory
-    cli/control_loop cli/install cli/python cli/slopes cli/targets cli/threads
-    cli/tutorial
-    PROPERTIES LABELS slow)
+# These spend their time in LLVM, in generated code or in other programs, which the sanitizers do not see into. The
+# sanitize preset leaves them out.
+get_directory_property(slow_tests TESTS)
+string(JOIN "|" slow_commands
+    circle control_loop convolution "example.*" file_forms "function_.*" "graph_(constructed|examples|meshes|models)"
+    install interruptions learners library_forms optional python reference seams slopes stored_models targets threads
+    tutorial two_answers)
+list(FILTER slow_tests INCLUDE REGEX "^(run/|properties/|golden/verify/|golden/calc/|cli/(${slow_commands})$)")
+list(REMOVE_ITEM slow_tests run/sparse golden/calc/expressions)
+set_tests_properties(${slow_tests} PROPERTIES LABELS slow)
 set_tests_properties(cli/report PROPERTIES SKIP_RETURN_CODE 77)

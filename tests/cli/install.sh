@@ -7,7 +7,7 @@ unset QAS_KEPT_HEADERS
 
 cpack --config "$(dirname "$(command -v qas)")/CPackConfig.cmake" -B packages >cpack.txt
 mkdir repository
-cp -r "$tests"/../{CMakeLists.txt,README.md,CHANGELOG.md,cmake,compiler,docs,examples,grammar,runtime,stdlib} repository
+cp -r "$tests"/../{CMakeLists.txt,README.md,CHANGELOG.md,cmake,compiler,docs,editors,examples,grammar,runtime,stdlib} repository
 git -C repository init --quiet --initial-branch main
 git -C repository add .
 git -C repository -c user.name=test -c user.email= -c commit.gpgsign=false commit --quiet --message 'A snapshot'
