@@ -39,13 +39,13 @@ foreach(list IN LISTS lists)
     qas_add_command_test(properties/${name} ${PROJECT_SOURCE_DIR}/tests/properties/run ${list})
 endforeach()
 
-# These spend their time in LLVM, in generated code or in other programs, which the sanitizers do not see into. The
-# sanitize preset leaves them out.
+# These spend their time in LLVM, in generated code or in other programs, which the sanitizers do not see into, or in
+# readers that scripts/fuzz runs under them. The sanitize preset leaves them out.
 get_directory_property(slow_tests TESTS)
 string(JOIN "|" slow_commands
-    circle control_loop convolution "example.*" file_forms "function_.*" "graph_(constructed|examples|meshes|models)"
-    install interruptions learners library_forms optional python reference seams slopes stored_models targets threads
-    tutorial two_answers)
+    circle control_loop convolution docs drawing "example.*" file_forms "function_.*" "graph_.*" install interruptions
+    learners library_forms optional processors python reference seams slopes stored_models targets threads tutorial
+    "two_.*")
 list(FILTER slow_tests INCLUDE REGEX "^(run/|properties/|golden/verify/|golden/calc/|cli/(${slow_commands})$)")
 list(REMOVE_ITEM slow_tests run/sparse golden/calc/expressions)
 set_tests_properties(${slow_tests} PROPERTIES LABELS slow)

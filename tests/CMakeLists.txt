@@ -13,8 +13,9 @@ foreach(source IN LISTS unit_tests)
     target_link_libraries(${name} PRIVATE qas_test_support)
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
-# Its time goes to generated code; see cmake/CommandTests.cmake.
-set_tests_properties(extremes_test PROPERTIES LABELS slow)
+# Their time goes to LLVM and generated code; see cmake/CommandTests.cmake.
+set_tests_properties(extremes_test elementary_test derivative_library_test derivative_totals_test karcher_test
+    random_program_test PROPERTIES LABELS slow)
 
 add_subdirectory(fuzz)
 # Python itself is not built with the sanitizers.

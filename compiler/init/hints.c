@@ -83,8 +83,8 @@ static void answer(Evaluator *ev, void *argument) {
 }
 
 static Value ask(Evaluator *ev, const char *hook, Values arguments) {
-    Question question = {hook, arguments, {VALUE_NONE}};
-    return evaluator_try(ev, (Span){0}, answer, &question) ? question.answer : (Value){VALUE_NONE};
+    Question question = {hook, arguments, {0}};
+    return evaluator_try(ev, (Span){0}, answer, &question) ? question.answer : (Value){0};
 }
 
 const char *hints_use(const Hints *hints, int column) {
