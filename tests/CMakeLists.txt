@@ -14,8 +14,8 @@ foreach(source IN LISTS unit_tests)
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
 # Their time goes to LLVM and generated code; see cmake/CommandTests.cmake.
-set_tests_properties(extremes_test elementary_test derivative_library_test derivative_totals_test karcher_test
-    random_program_test PROPERTIES LABELS slow)
+set_tests_properties(extremes_test elementary_test derivative_library_test derivative_rules_test
+    derivative_totals_test growth_test karcher_test random_program_test PROPERTIES LABELS slow)
 
 add_subdirectory(fuzz)
 # Python itself is not built with the sanitizers.
