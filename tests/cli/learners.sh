@@ -70,6 +70,11 @@ echo 'model tested : { a: Real } -> { y: Real } { max_flops = 3; }' >model.qas
 exits 1 qas fit model.qas train.csv -o model.qfit
 says 'the cheapest candidate takes' "raise \`max_flops\`"
 
+# A universal member gives an average its guarantee, whatever its share.
+echo 'model tested : Real -> Real { approximator = average_of(share(3, linear), share(1, kernel)); }' >model.qas
+qas check model.qas --explain >explained.txt
+grep -qF "the guarantee is that of \`kernel\`" explained.txt
+
 # An average is the same on any number of threads, can be pasted back, and builds into a library.
 fit '{ y: Real, side: Labels }' 'approximator = average_of(share(3, kernel(relevance = false, robust = false)), share(1, forest(count = 8)), share(1, polynomial(1), features = { c: lossy(abs) }));'
 holds '.[0].fields.y.mean < 0.15 and .[0].fields.y.mean > 0.03 and (.[1].candidates | length == 3)' errors.json shown.json
