@@ -45,6 +45,11 @@ output() {
     cat "$scratch/stdout"
 }
 
+# shown_model FITTED: the declaration with which `qas show` begins.
+shown_model() {
+    qas show "$1" | sed -n '1,/^}$/p'
+}
+
 equal() {
     [[ $1 == "$2" ]] || fail "found \`$1\`, expected \`$2\`"
 }

@@ -42,7 +42,7 @@ holds '.[0].coverage.levels[2].fields.y.covered - .[1] | fabs < 1e-5' errors.jso
 # In time, however many rows there are, it is an estimate.
 fit timed '{ radius: Real from "y" } { approximator = polynomial(1); split = by_time("day"); }' many.csv
 exits 0 qas show timed.qfit
-output | grep -q 'an estimate, not a guarantee.*ordered in time' || fail "$(output)"
+grep -q 'an estimate, not a guarantee.*ordered in time' <(output) || fail "$(output)"
 
 # The rank, with too few rows and just enough. A target may be named `radius` too.
 sed '1 s/,y,/,radius,/' many.csv >named.csv

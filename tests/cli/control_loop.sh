@@ -5,4 +5,4 @@ source "$(dirname "$0")/../harness.sh"
 
 CXXFLAGS='-Wall -Wextra -pedantic -Werror' exits 0 "$tests/../examples/control_loop/run" . --steps 300
 holds '.[0] < 3' <(output | awk '/^miss:/ { print $2 }')
-output | grep -Eq '^model and Jacobian: .* worst [0-9.]+ us$'
+grep -Eq '^model and Jacobian: .* worst [0-9.]+ us$' <(output)

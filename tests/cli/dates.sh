@@ -17,7 +17,7 @@ model 'day_of_year("Date", format = european)' 'hour_of_day("Date", format = eur
     qas fit - train.csv --steps 20 -o dates.qfit >/dev/null
 diff <(qas predict numbers.qfit train.csv) <(cut -d, -f1 train.csv | qas predict dates.qfit -)
 holds '.[0].held_out == .[1].held_out' <(qas show numbers.qfit --json) <(qas show dates.qfit --json)
-qas show dates.qfit | sed '/^}$/q' | tee shown.qas | qas check - >/dev/null
+shown_model dates.qfit | tee shown.qas | qas check - >/dev/null
 grep -qF 'day_of_year("Date", format = "%d/%m/%Y %H:%M")' shown.qas
 
 printf 'Date\n01/02/2024 10:00\n02/13/2024 10:00\n' | exits 1 qas predict dates.qfit -

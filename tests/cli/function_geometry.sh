@@ -120,8 +120,8 @@ refuses_model 'Grassmann(3, 1) -> Real { features = identity; }' feature-discont
 refuses_model 'Real -> Shape(4) { mix = barycenter; }' no-global-mean
 
 exits 0 qas check --explain - <<<'model operator : Function(32) -> Function(32);'
-output | grep -qF 'Corollary 4.17' || fail "a space of functions is not doubling, so it has no rate"
-output | grep -qF 'with_derivatives(1) |> pca(32)' || fail "the derivative is not among the default features"
+grep -qF 'Corollary 4.17' <(output) || fail "a space of functions is not doubling, so it has no rate"
+grep -qF 'with_derivatives(1) |> pca(32)' <(output) || fail "the derivative is not among the default features"
 
 exits 0 qas check --verify - <<'END'
 space Smooth = Function([3, 2], norm = sobolev);

@@ -37,7 +37,7 @@ for name in sources targets spread; do
     exits 0 qas fit models/all.qas rows.csv --model $name --steps 200 -o $name.qfit
 done
 exits 0 qas check models/all.qas --model targets --explain
-output | grep -q 'Theorem 3.3' || fail "no theorem is named"
+grep -q 'Theorem 3.3' <(output) || fail "no theorem is named"
 rm -r models
 
 for name in sources targets spread; do

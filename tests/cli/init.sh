@@ -7,7 +7,7 @@ source "$(dirname "$0")/../harness.sh"
 guesses() {
     local text
     for text; do
-        output | grep -qF -- "$text" || fail "\`$text\` is not in:"$'\n'"$(output)"
+        grep -qF -- "$text" <(output) || fail "\`$text\` is not in:"$'\n'"$(output)"
     done
 }
 fits() {

@@ -80,9 +80,9 @@ fit '{ y: Real, side: Labels }' 'approximator = average_of(share(3, kernel(relev
 holds '.[0].fields.y.mean < 0.15 and .[0].fields.y.mean > 0.03 and (.[1].candidates | length == 3)' errors.json shown.json
 qas fit model.qas train.csv --threads 1 -o again.qfit >/dev/null
 cmp model.qfit again.qfit
-qas show model.qfit | sed '/^}$/q' >pasted.qas
+shown_model model.qfit >pasted.qas
 qas fit pasted.qas train.csv -o pasted.qfit >/dev/null
-qas show pasted.qfit | sed '/^}$/q' | diff pasted.qas -
+shown_model pasted.qfit | diff pasted.qas -
 qas predict model.qfit test.csv | diff - <(qas predict pasted.qfit test.csv)
 qas build model.qfit -o built --cpu native
 equal "$(nm --dynamic --undefined-only built/libtested.so | awk '$2 !~ /^mem(cpy|move|set)$/')" ""

@@ -20,7 +20,7 @@ fit() {
 
 fit '{ stamp: Optional(Real), kind: Optional(Labels), v: Optional(Euclidean(2)) } -> Real' 'features = { v: identity }; approximator = polynomial(1);'
 holds '.[0].rows == 300 and .[0].max < 0.01' errors.json
-qas show m.qfit | sed '/^}$/q' | qas check - >/dev/null
+shown_model m.qfit | qas check - >/dev/null
 printf 'stamp,kind,v_0,v_1\n,,,\n\n1700000030,a,1,1\n' | qas predict m.qfit - | tail -n +2 >found.json
 holds 'length == 2 and (.[0] - 4 | fabs) < 0.01 and (.[1] - 2.5 | fabs) < 0.01' found.json
 printf 'stamp,kind,v_0,v_1\n,a,1,\n' | exits 1 qas predict m.qfit -

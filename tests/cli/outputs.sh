@@ -63,7 +63,7 @@ equal "$(snapshot)" "$before"
 # A reader that leaves ends the command, even if its input never ends and the signal is ignored.
 endless() (
     trap '' PIPE
-    { echo x,side && yes 1,left; } 2>/dev/null | qas predict line.qfit - | head -1
+    { echo x,side && yes 1,left; } 2>/dev/null | qas predict line.qfit - | head -1 # closes the pipe
 )
 exits 1 endless
 says "Broken pipe"

@@ -27,7 +27,7 @@ fit() {
     qas fit strokes.qas train.csv --steps 400 -o strokes.qfit >/dev/null
     holds ".[0].rows == 300 and .[0].mean < $2 * .[1].trivial.mean" \
         <(qas eval strokes.qfit test.csv --json) <(qas show strokes.qfit --json)
-    qas show strokes.qfit | sed '/^}$/q' | qas check - >/dev/null
+    shown_model strokes.qfit | qas check - >/dev/null
 }
 
 fit '{ last: Real } { features = { p: delays(2) }; approximator = linear; }' 0.02

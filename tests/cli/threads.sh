@@ -9,7 +9,7 @@ exits 0 qas build model.qas train.csv --steps 50 --emit llvm -o .
 # The sanitizer instruments only the functions that ask for it.
 sed -i 's/^\(attributes #[0-9]* = { \)/\1sanitize_thread /' threaded.ll
 clang-19 -w -fsanitize=thread -c threaded.ll
-nm --undefined-only threaded.o | grep -q __tsan_write
+grep -q __tsan_write <(nm --undefined-only threaded.o)
 clang-19 -O1 -fsanitize=thread -I. "$tests/cli/threads_caller.c" threaded.o -o caller
 exits 0 ./caller
 

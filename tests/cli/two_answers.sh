@@ -13,7 +13,7 @@ table 20 >test.csv
 for atoms in "fixed(24)" "learned(24)" "moving(2)"; do
     echo "model two : Real -> random Real { approximator = mlp(16); atoms = $atoms; }" >two.qas
     qas fit two.qas train.csv --steps 300 -o two.qfit >/dev/null
-    qas show two.qfit | sed '/^}$/q' | qas check - >/dev/null
+    shown_model two.qfit | qas check - >/dev/null
     qas predict two.qfit test.csv --atoms --keep y --prefix atom_ >atoms.csv
     # The least mass within 0.5 of a label, whose rival is at least 2 away, and the mean CRPS.
     awk -F, 'function gap(a, b) { return a > b ? a - b : b - a }
