@@ -1,5 +1,5 @@
 /* Fitting the states, in rounds, since each may be computed from earlier ones. */
-#include "fit/train.h"
+#include "fit/batches.h"
 #include "model/bundles.h"
 
 #include <math.h>
@@ -84,6 +84,28 @@ Setup setup_new(Arena *arena, const Candidate *candidate, const Dataset *dataset
     }
     arena_free(&scratch);
     return setup;
+}
+
+void setup_copy_row(const Setup *setup, const Trace *trace, size_t row, int place, char *features,
+                    char *labels) {
+    size_t feature_bytes = type_bytes(trace->features->type), label_bytes = type_bytes(trace->label->type);
+    memcpy(features + (size_t)place * feature_bytes, setup->features + row * feature_bytes, feature_bytes);
+    memcpy(labels + (size_t)place * label_bytes, setup->labels + row * label_bytes, label_bytes);
+}
+
+void setup_apply(const Setup *setup, const Candidate *candidate, const Dataset *rows, char *features,
+                 char *labels) {
+    const Kernel *kernel = candidate->kernels[PART_SETUP];
+    size_t count = (size_t)rows->rows.count;
+    Arena scratch = {0};
+    void **columns = ARENA_ARRAY(&scratch, void *, DATASET_COLUMN_COUNT + candidate->setup_outputs.count);
+    memcpy(columns, (void *[]){DATASET_COLUMNS(rows), features, labels},
+           sizeof(void *) * (DATASET_COLUMN_COUNT + SETUP_INPUTS));
+    for (int i = SETUP_INPUTS; i < candidate->setup_outputs.count; i++)
+        columns[DATASET_COLUMN_COUNT + i] =
+            arena_allocate(&scratch, count * type_bytes(candidate->setup_outputs.items[i]->type));
+    kernel->run(count, columns, setup->states, NULL, NULL, arena_allocate(&scratch, kernel->work_bytes));
+    arena_free(&scratch);
 }
 
 bool setup_is_finite(const Setup *setup, const Candidate *candidate, int row_count) {

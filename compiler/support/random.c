@@ -53,3 +53,19 @@ void random_shuffle(Random *random, int *items, int count) {
         items[last] = item;
     }
 }
+
+/* A Feistel network on an even number of bits, applied again while the result is too large (Black and
+ * Rogaway's cycle walking). */
+uint64_t random_permuted(Random random, uint64_t count, uint64_t position) {
+    enum { ROUNDS = 4 };
+    assert(position < count);
+    int half = (65 - __builtin_clzll((count - 1) | 1)) / 2;
+    uint64_t mask = ((uint64_t)1 << half) - 1;
+    do {
+        for (uint64_t round = 0; round < ROUNDS; round++) {
+            uint64_t low = position & mask, noise = mix(random.key + (low * ROUNDS + round) * golden_gamma);
+            position = low << half | (((position >> half) ^ noise) & mask);
+        }
+    } while (position >= count);
+    return position;
+}

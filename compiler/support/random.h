@@ -21,5 +21,8 @@ double random_normal(Random *random);
 /* In [0, bound), without bias. `bound` must be positive. */
 int random_below(Random *random, int bound);
 void random_shuffle(Random *random, int *items, int count);
+/* What stands at `position` in a random order of the numbers below `count`. It takes no memory and draws
+ * nothing, so one stream always gives one order. */
+uint64_t random_permuted(Random random, uint64_t count, uint64_t position);
 
 #endif

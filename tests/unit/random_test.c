@@ -57,11 +57,27 @@ static void every_order_is_equally_likely(void **state) {
     assert_int_equal(random_below(&random, 1), 0);
 }
 
+static void a_computed_order_has_each_number_once(void **state) {
+    (void)state;
+    enum { MOST = 1025 };
+    const uint64_t counts[] = {1, 2, 3, 4, 5, 17, 1024, MOST};
+    for (int c = 0; c < COUNT_OF(counts); c++) {
+        int seen[MOST] = {0}, unmoved = 0;
+        for (uint64_t position = 0; position < counts[c]; position++) {
+            uint64_t found = random_permuted(random_from_seed(1), counts[c], position);
+            assert_true(found < counts[c] && !seen[found]++);
+            unmoved += found == position;
+        }
+        assert_true(unmoved <= 6);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(streams_depend_only_on_their_keys),
         cmocka_unit_test(draws_have_the_right_moments),
         cmocka_unit_test(every_order_is_equally_likely),
+        cmocka_unit_test(a_computed_order_has_each_number_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
