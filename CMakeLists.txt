@@ -60,6 +60,8 @@ if(NOT PROJECT_IS_TOP_LEVEL)
     return()
 endif()
 
+add_executable(bench_steps EXCLUDE_FROM_ALL bench/steps.c)
+target_link_libraries(bench_steps PRIVATE qas_core)
 # It measures the peak of x86-64 instructions.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     add_library(bench_timing MODULE bench/timing.c)
