@@ -160,7 +160,7 @@ bool qas_fit(Qas *qas, QasTable training, QasFitOptions options) {
                                                 options.progress,
                                                 options.context,
                                                 options.checkpoint,
-                                                {options.interrupted, NULL}});
+                                                {.interrupted = options.interrupted}});
 }
 
 static bool commit_if(bool is_written, Output *output) {

@@ -4,19 +4,60 @@
 
 #include <omp.h>
 
-static const void *finish_learner(const Race *race, Arena *arena, Entrant *entrant, int number) {
-    const Trace *trace = race->model->trace;
-    double **tables = ARENA_ARRAY(arena, double *, trace->tensors.count);
-    size_t *sizes = ARENA_ARRAY(arena, size_t, trace->tensors.count);
-    int count = 0;
+/* One member, fitted to all the rows. */
+typedef struct Finish {
+    Arena arena;
+    VECTOR(double *) tables; /* a learner's, in the model */
+    VECTOR(size_t) sizes;
+    const void *trained; /* NULL if the tables do not suit */
+} Finish;
+
+typedef struct Assembly {
+    const Race *race;
+    Entrants members;
+    Training training;
+    Finish *finishes;
+} Assembly;
+
+static void find_tables(const Model *model, Finish *finish, int member) {
+    const Trace *trace = model->trace;
     for (int t = trace->trained_end; t < trace->tensors.count; t++) {
         int owner = 0;
-        tensor_name_in_member(arena, trace->tensors.items[t].name, &owner);
-        tables[count] = tensor_in(trace, race->model->tensors, t);
-        sizes[count] = (size_t)type_elements(trace->tensor_nodes.items[t]->type);
-        count += owner == number;
+        tensor_name_in_member(&finish->arena, trace->tensors.items[t].name, &owner);
+        if (owner != member)
+            continue;
+        VECTOR_PUSH(&finish->arena, &finish->tables, tensor_in(trace, model->tensors, t));
+        VECTOR_PUSH(&finish->arena, &finish->sizes,
+                    (size_t)type_elements(trace->tensor_nodes.items[t]->type));
     }
-    return study_finish(race, arena, entrant, tables, sizes, count);
+}
+
+static void finish_member(void *context, int member, Ranks crew) {
+    const Assembly *assembly = context;
+    Entrant *entrant = assembly->members.items[member];
+    Finish *finish = &assembly->finishes[member];
+    Training training = assembly->training;
+    training.progress = omp_get_thread_num() == 0 ? training.progress : NULL;
+    training.watch.ranks = crew;
+    if (!entrant->study)
+        finish->trained = schedule_finish(assembly->race, &finish->arena, entrant, training);
+    else if (ranks_is_leader(crew))
+        finish->trained = study_finish(assembly->race, &finish->arena, entrant, finish->tables.items,
+                                       finish->sizes.items, finish->tables.count);
+}
+
+static void share_member(Ranks ranks, int owner, Entrant *entrant, Finish *finish) {
+    const void *first_fold = entrant->standing.trained[0];
+    bool is_new = finish->trained && finish->trained != first_fold, is_whole = finish->trained;
+    ranks_share(ranks, owner, &is_new, sizeof is_new);
+    ranks_share(ranks, owner, &is_whole, sizeof is_whole);
+    ranks_share(ranks, owner, &entrant->steps, sizeof entrant->steps);
+    size_t bytes = is_new ? trained_bytes(entrant->candidate->trace) : 0;
+    if (ranks.own != owner)
+        finish->trained = is_new ? arena_allocate(&finish->arena, bytes) : is_whole ? first_fold : NULL;
+    ranks_share(ranks, owner, (void *)finish->trained, bytes);
+    for (int i = 0; i < finish->tables.count; i++)
+        ranks_share(ranks, owner, finish->tables.items[i], sizeof(double) * finish->sizes.items[i]);
 }
 
 bool assemble(Race *race, Verdict verdict, Training training) {
@@ -27,20 +68,19 @@ bool assemble(Race *race, Verdict verdict, Training training) {
         return false;
     model->trace = trace;
     model->tensors = block_with_given(&model->arena, trace->tensors, trace->tensors.count);
-    Arena *arenas = ARENA_ARRAY(&model->arena, Arena, members.count);
+    Finish *finishes = ARENA_ARRAY(&model->arena, Finish, members.count);
+    for (int m = 0; m < members.count; m++)
+        find_tables(model, &finishes[m], m);
+    Ranks ranks = race->watch.ranks;
+    ranks_run(ranks, members.count, finish_member, &(Assembly){race, members, training, finishes});
     const void **trained = ARENA_ARRAY(&model->arena, const void *, members.count);
-#pragma omp parallel for schedule(dynamic)
-    for (int m = 0; m < members.count; m++) {
-        Training own = training;
-        own.progress = omp_get_thread_num() == 0 ? own.progress : NULL;
-        trained[m] = members.items[m]->study ? finish_learner(race, &arenas[m], members.items[m], m)
-                                             : schedule_finish(race, &arenas[m], members.items[m], own);
-    }
     bool is_whole = true;
     for (int m = 0; m < members.count; m++) {
+        share_member(ranks, ranks_of_job(ranks, m, members.count).first, members.items[m], &finishes[m]);
+        trained[m] = finishes[m].trained;
         is_whole &= trained[m] != NULL;
         if (trained[m] && !race->contest && !watch_is_interrupted(race->watch) &&
-            trained[m] == members.items[m]->first_tensors)
+            trained[m] == members.items[m]->standing.trained[0])
             diagnostic_remark(
                 model->diagnostics, SEVERITY_WARNING,
                 "training on all rows did worse than training on %d of them, so that network is kept",
@@ -52,6 +92,6 @@ bool assemble(Race *race, Verdict verdict, Training training) {
         diagnostic_error(model->diagnostics, model->declaration->span,
                          "a learner's tables are not those that its method fills");
     for (int m = 0; m < members.count; m++)
-        arena_free(&arenas[m]);
+        arena_free(&finishes[m].arena);
     return is_whole;
 }

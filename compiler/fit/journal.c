@@ -45,6 +45,13 @@ double clock_seconds(void) {
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+double watch_seconds_left(Watch watch, double deadline) {
+    double left = deadline - clock_seconds();
+    if (isfinite(left))
+        RANKS_AGREE(watch.ranks, left);
+    return left;
+}
+
 uint64_t key_with(uint64_t key, const void *data, size_t bytes) {
     return XXH3_64bits_withSeed(data, bytes, key);
 }
@@ -183,6 +190,14 @@ bool journal_recall(Journal *journal, uint64_t key, Stretches result) {
         memcpy(result.items[i].start, next, result.items[i].bytes);
     pthread_mutex_unlock(&journal->lock);
     return next;
+}
+
+bool watch_recall(Watch watch, uint64_t key, Stretches result) {
+    bool is_recalled = ranks_is_leader(watch.ranks) && journal_recall(watch.journal, key, result);
+    RANKS_AGREE(watch.ranks, is_recalled);
+    for (int i = 0; is_recalled && i < result.count; i++)
+        ranks_share(watch.ranks, watch.ranks.first, result.items[i].start, result.items[i].bytes);
+    return is_recalled;
 }
 
 void journal_keep(Journal *journal, uint64_t key, Stretches result, double start) {

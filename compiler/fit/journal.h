@@ -5,20 +5,25 @@
 #define QAS_FIT_JOURNAL_H
 
 #include "support/diagnostic.h"
+#include "support/ranks.h"
 
 #include <signal.h>
 #include <stdint.h>
 
 typedef struct Journal Journal;
 
-/* What a running fit answers to. Either may be NULL. */
+/* What a running fit answers to. It may be zeroed. */
 typedef struct Watch {
-    const volatile sig_atomic_t *interrupted;
+    const volatile sig_atomic_t
+        *interrupted; /* NULL among several ranks, which would see it at different points */
     Journal *journal;
+    Ranks ranks; /* those that are at this point together */
 } Watch;
 
 bool watch_is_interrupted(Watch watch);
 double clock_seconds(void);
+/* By the leader's clock, for all the ranks. */
+double watch_seconds_left(Watch watch, double deadline);
 
 /* Hashes of all that a fit's results depend on. */
 typedef struct Fingerprint {
@@ -45,6 +50,8 @@ bool journal_recall(Journal *journal, uint64_t key, Stretches result);
 /* Keeps a result whose work began at `start` on the clock, unless it is quicker to make again than to store.
  */
 void journal_keep(Journal *journal, uint64_t key, Stretches result, double start);
+/* What the leader recalls, for all the ranks. */
+bool watch_recall(Watch watch, uint64_t key, Stretches result);
 void journal_forget(Journal *journal, uint64_t key);
 
 #endif

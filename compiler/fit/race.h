@@ -36,7 +36,6 @@ typedef struct Entrant {
     int steps;
     double weight_decay;
     bool is_still_improving; /* those steps are the most that were tried, and much better than fewer */
-    void *first_tensors;     /* as the first fold trained them */
 } Entrant;
 
 typedef VECTOR(Entrant *) Entrants;
@@ -54,6 +53,7 @@ typedef struct Race {
     void (*progress)(void *context, double share);
     void *context;
 
+    Ranks crew; /* of the watch's ranks, those that train and teach the entrant in hand */
     double max_flops;
     int starts[FOLD_COUNT + 1]; /* each fold's place in a standing */
     int *judged;                /* the row at each place */
@@ -80,9 +80,12 @@ bool race_is_out_of_time(const Race *race);
 /* Whether there is work and time to spare for a trial that only refines. */
 bool race_can_refine(const Race *race);
 void race_count_trial(Race *race);
+size_t trained_bytes(const Trace *trace);
 Standing standing_new(Arena *arena, const Race *race, const Trace *trace);
 void standing_measure(const Race *race, const Standing *standing, int fold, const Candidate *candidate,
                       const Setup *setup, const void *trained);
+/* Gives all ranks the folds from `first` up to `end`, which were the crew's jobs. */
+void standing_share(const Race *race, const Standing *standing, const Trace *trace, int first, int end);
 /* Only now are true distances taken: one can cost a search, and the race compares by the criterion alone. The
  * candidate and the setup are those that the standing was measured with. */
 RowErrors standing_errors(Race *race, const Standing *standing, Candidate *candidate, const Setup *setup);
@@ -101,7 +104,7 @@ void schedule_choose(Race *race, Entrant *entrant, const Entrant *leader);
 void schedule_complete(Race *race, Entrant *entrant);
 /* The same network from another start, through every fold; or NULL if that would take long. */
 Entrant *schedule_twin(Race *race, const Entrant *entrant, int number);
-/* Trains on all rows. Returns the trained tensors. */
+/* Trains on all rows. Returns the trained tensors, to the leader of the training's ranks. */
 const void *schedule_finish(const Race *race, Arena *arena, Entrant *entrant, Training training);
 
 /* study.c: for learners. */

@@ -17,7 +17,6 @@ typedef struct Trial {
     int steps;
     double weight_decay;
     Standing standing;
-    void *first_tensors;
     bool is_still_improving;
 } Trial;
 
@@ -39,24 +38,37 @@ static double training_step_work(const Candidate *candidate) {
            for_each_parameter * (double)candidate->trained_size;
 }
 
+typedef struct Extension {
+    const Race *race;
+    const Entrant *entrant;
+    const Trial *trial;
+} Extension;
+
+static void train_fold(void *context, int job, Ranks crew) {
+    const Extension *extension = context;
+    const Race *race = extension->race;
+    const Entrant *entrant = extension->entrant;
+    const Trial *trial = extension->trial;
+    int fold = trial->standing.fold_count + job;
+    Arena scratch = {0};
+    Training training = {trial->steps, trial->weight_decay, random_for(race, entrant, fold),
+                         .deadline = race->deadline, .watch = race->watch};
+    training.watch.ranks = crew;
+    training.progress = race->contest ? race->progress : NULL;
+    training.context = race->context;
+    void *trained = train(&scratch, entrant->candidate, &entrant->setup, &race->split.folds[fold], &training);
+    if (ranks_is_leader(crew))
+        standing_measure(race, &trial->standing, fold, entrant->candidate, &entrant->setup, trained);
+    arena_free(&scratch);
+}
+
 static void trial_extend(Tuning *tuning, Trial *trial, int fold_count) {
     Race *race = tuning->race;
     const Entrant *entrant = tuning->entrant;
     fold_count = MAX(trial->standing.fold_count, MIN(fold_count, race->split.count));
-#pragma omp parallel for schedule(dynamic) if (!race->contest)
-    for (int fold = trial->standing.fold_count; fold < fold_count; fold++) {
-        Arena scratch = {0};
-        Training training = {trial->steps, trial->weight_decay, random_for(race, entrant, fold),
-                             .deadline = race->deadline, .watch = race->watch};
-        training.progress = race->contest ? race->progress : NULL;
-        training.context = race->context;
-        void *trained = train(fold ? &scratch : &trial->arena, entrant->candidate, &entrant->setup,
-                              &race->split.folds[fold], &training);
-        standing_measure(race, &trial->standing, fold, entrant->candidate, &entrant->setup, trained);
-        if (fold == 0)
-            trial->first_tensors = trained;
-        arena_free(&scratch);
-    }
+    ranks_run(race->crew, fold_count - trial->standing.fold_count, train_fold,
+              &(Extension){race, entrant, trial});
+    standing_share(race, &trial->standing, entrant->candidate->trace, trial->standing.fold_count, fold_count);
     double steps = (double)(fold_count - trial->standing.fold_count) * trial->steps;
     tuning->work += steps * (double)entrant->candidate->trained_size;
     race->work += steps * training_step_work(entrant->candidate);
@@ -132,7 +144,6 @@ static void adopt(Race *race, Entrant *entrant, Trial trial) {
     entrant->weight_decay = trial.weight_decay;
     entrant->is_still_improving = trial.is_still_improving;
     entrant->standing = trial.standing;
-    entrant->first_tensors = trial.first_tensors;
     entrant->is_complete = trial.standing.fold_count == race->split.count;
     arena_adopt(&race->model->arena, &trial.arena);
 }
@@ -191,23 +202,27 @@ static int final_steps(const Race *race, const Entrant *entrant) {
 const void *schedule_finish(const Race *race, Arena *arena, Entrant *entrant, Training training) {
     enum { ATTEMPTS = 3 };
     if (race->contest || watch_is_interrupted(race->watch))
-        return entrant->first_tensors;
+        return entrant->standing.trained[0];
     size_t rows = (size_t)race->starts[1];
     Standing seen = standing_new(arena, race, entrant->candidate->trace);
     double acceptable = 2 * mean_of(entrant->standing.measured.losses, rows, 1) + 1e-3;
     training.weight_decay = entrant->weight_decay;
-    for (int attempt = 0; attempt < ATTEMPTS && (attempt == 0 || clock_seconds() < training.deadline);
+    for (int attempt = 0;
+         attempt < ATTEMPTS && (attempt == 0 || watch_seconds_left(training.watch, training.deadline) > 0);
          attempt++) {
         training.steps = final_steps(race, entrant);
         training.random = random_for(race, entrant, FOLD_COUNT + attempt);
         const void *trained = train(arena, entrant->candidate, &entrant->setup, &race->all_rows, &training);
         if (watch_is_interrupted(race->watch))
             break;
-        standing_measure(race, &seen, 0, entrant->candidate, &entrant->setup, trained);
-        if (mean_of(seen.measured.losses, rows, 1) <= acceptable) {
+        if (ranks_is_leader(training.watch.ranks))
+            standing_measure(race, &seen, 0, entrant->candidate, &entrant->setup, trained);
+        bool is_acceptable = mean_of(seen.measured.losses, rows, 1) <= acceptable;
+        RANKS_AGREE(training.watch.ranks, is_acceptable);
+        if (is_acceptable) {
             entrant->steps = training.steps;
             return trained;
         }
     }
-    return entrant->first_tensors;
+    return entrant->standing.trained[0];
 }

@@ -81,6 +81,12 @@ Soap *soap_create(Arena *arena, int rows, int columns) {
     return soap;
 }
 
+double soap_work(const Soap *soap) {
+    const double for_each_number = 2, for_each_product = 0.1;
+    int sides = (soap->rows.basis ? soap->rows.size : 0) + (soap->columns.basis ? soap->columns.size : 0);
+    return soap->count * (for_each_number + for_each_product * sides);
+}
+
 void soap_list_state(Soap *soap, Arena *arena, Stretches *state) {
     size_t moment_bytes = sizeof(float) * (size_t)soap->count;
     VECTOR_PUSH(arena, state, (Stretch){&soap->step_count, sizeof soap->step_count});

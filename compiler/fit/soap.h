@@ -22,7 +22,10 @@ Soap *soap_create(Arena *arena, int rows, int columns);
  * not finite. */
 bool soap_step(Soap *soap, double *weights, const double *gradient, double rate, double weight_decay);
 
-/* Appends the memory that carries over from one step to the next. */
+/* Roughly the nanoseconds of a step. */
+double soap_work(const Soap *soap);
+
+/* Appends the memory that carries over from one step to the next. A step may move it. */
 void soap_list_state(Soap *soap, Arena *arena, Stretches *state);
 
 #endif

@@ -5,7 +5,7 @@
 #include <string.h>
 
 bool race_is_out_of_time(const Race *race) {
-    return watch_is_interrupted(race->watch) || clock_seconds() > race->deadline;
+    return watch_is_interrupted(race->watch) || watch_seconds_left(race->watch, race->deadline) < 0;
 }
 
 bool race_can_refine(const Race *race) {
@@ -20,7 +20,7 @@ void race_count_trial(Race *race) {
         race->progress(race->context, 1 - exp(-race->trial_count / (8.0 + 2 * race->entrants.count)));
 }
 
-static size_t trained_bytes(const Trace *trace) {
+size_t trained_bytes(const Trace *trace) {
     return tensor_offset(trace, trace->trained_end) - tensor_offset(trace, trace->state_count);
 }
 
@@ -38,6 +38,18 @@ void standing_measure(const Race *race, const Standing *standing, int fold, cons
             measurements_from(standing->measured, candidate->trace, race->starts[fold]));
     if (trained)
         memcpy(standing->trained[fold], trained, trained_bytes(candidate->trace));
+}
+
+void standing_share(const Race *race, const Standing *standing, const Trace *trace, int first, int end) {
+    for (int fold = first; fold < end; fold++) {
+        int owner = ranks_of_job(race->crew, fold - first, end - first).first;
+        Measurements measured = measurements_from(standing->measured, trace, race->starts[fold]);
+        size_t bytes = sizeof(double) * (size_t)race->split.folds[fold].held_out_count;
+        ranks_share(race->watch.ranks, owner, measured.losses, bytes);
+        ranks_share(race->watch.ranks, owner, measured.opinions,
+                    bytes * (size_t)type_elements(trace->opinion->type));
+        ranks_share(race->watch.ranks, owner, standing->trained[fold], trained_bytes(trace));
+    }
 }
 
 RowErrors standing_errors(Race *race, const Standing *standing, Candidate *candidate, const Setup *setup) {

@@ -1,11 +1,12 @@
 #include "fit/train.h"
 
-#include "fit/soap.h"
+#include "fit/chunks.h"
+#include "fit/optimisers.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { BATCH_ROWS = 256, STEPS_BETWEEN_REPORTS = 50 };
+enum { STEPS_BETWEEN_REPORTS = 50 };
 static const double peak_rate = 0.01, warm_up_share = 0.03;
 static const double seconds_between_states = 1, seconds_to_settle = 0.25;
 
@@ -92,37 +93,14 @@ typedef struct Batches {
     Random random;
 } Batches;
 
-static void take_batch(const Workspace *space, Batches *batches) {
+static void take_batch(const Workspace *space, Batches *batches, const Chunks *chunks) {
     for (int i = 0; i < batches->size; i++) {
         if (batches->next == 0)
             random_shuffle(&batches->random, batches->order, batches->count);
-        take_row(space, i, batches->order[batches->next]);
+        if (chunks_need_row(chunks, i))
+            take_row(space, i, batches->order[batches->next]);
         batches->next = (batches->next + 1) % batches->count;
     }
-}
-
-static Soap **optimisers_new(Arena *arena, const Trace *trace) {
-    Soap **optimisers = ARENA_ARRAY(arena, Soap *, trace->trained_end);
-    for (int t = trace->state_count; t < trace->trained_end; t++) {
-        Type type = trace->tensor_nodes.items[t]->type;
-        int columns = type.rank ? type.sizes[type.rank - 1] : 1;
-        optimisers[t] = soap_create(arena, (int)type_elements(type) / columns, columns);
-    }
-    return optimisers;
-}
-
-/* The gradient is a sum over the batch, not a mean; the optimiser does not depend on its scale. */
-static bool find_gradient(const Workspace *space, int rows, double share, void *gradient) {
-    double losses[BATCH_ROWS], progress[BATCH_ROWS];
-    for (int row = 0; row < rows; row++)
-        progress[row] = share;
-    char *totals = memset(space->tensors + space->tensor_bytes, 0, space->total_bytes);
-    if (!refresh_derived(space))
-        return false;
-    space->candidate->kernels[PART_GRADIENT]->run(
-        (size_t)rows, (void *[]){space->features, space->labels, progress, losses}, space->derived, totals,
-        NULL, space->work);
-    return !run_once(space, PART_PULLBACK, gradient);
 }
 
 typedef struct Descent {
@@ -130,7 +108,9 @@ typedef struct Descent {
     Training *training;
     Workspace space;
     Batches batches;
-    Soap **optimisers;
+    Watch watch; /* with the ranks that take part */
+    Chunks *chunks;
+    Optimisers *optimisers;
     Stretch trained; /* those tensors, in the workspace */
     int step;
     uint64_t key; /* of its result; the next is that of its state on the way */
@@ -151,8 +131,8 @@ static uint64_t descent_key(const Descent *descent) {
     return key;
 }
 
-static Stretches descent_state(Descent *descent) {
-    const Trace *trace = descent->space.candidate->trace;
+/* It holds only until the next step. */
+static Stretches descent_state(Arena *arena, Descent *descent) {
     Batches *batches = &descent->batches;
     Stretch parts[] = {descent->trained,
                        {&descent->step, sizeof descent->step},
@@ -161,43 +141,52 @@ static Stretches descent_state(Descent *descent) {
                        {&batches->random, sizeof batches->random}};
     Stretches state = {0};
     for (int i = 0; i < COUNT_OF(parts); i++)
-        VECTOR_PUSH(&descent->arena, &state, parts[i]);
-    for (int t = trace->state_count; t < trace->trained_end; t++)
-        soap_list_state(descent->optimisers[t], &descent->arena, &state);
+        VECTOR_PUSH(arena, &state, parts[i]);
+    optimisers_list_state(descent->optimisers, arena, &state);
     return state;
 }
 
+static void keep_state(Descent *descent, double work_start) {
+    if (!descent->step || !descent->watch.journal)
+        return;
+    Arena arena = {0};
+    Stretches state = descent_state(&arena, descent);
+    if (ranks_is_leader(descent->watch.ranks))
+        journal_keep(descent->watch.journal, descent->key + 1, state, work_start);
+    arena_free(&arena);
+}
+
+/* The gradient is a sum over the batch, not a mean; the optimiser does not depend on its scale. */
 static void take_step(Descent *descent, double share, char *gradient) {
     const Workspace *space = &descent->space;
     const Trace *trace = space->candidate->trace;
     double rate = peak_rate * fmin(share / warm_up_share, (1 - share) / (1 - warm_up_share));
-    take_batch(space, &descent->batches);
-    if (find_gradient(space, descent->batches.size, share,
-                      gradient + tensor_offset(trace, trace->state_count)))
-        for (int t = trace->state_count; t < trace->trained_end; t++)
-            soap_step(descent->optimisers[t], tensor_in(trace, space->tensors, t),
-                      tensor_in(trace, gradient, t), rate,
-                      descent->training->weight_decay * trace->tensors.items[t].decay);
+    take_batch(space, &descent->batches, descent->chunks);
+    if (!refresh_derived(space))
+        return;
+    chunks_sum(descent->chunks, (Batch){space->features, space->labels, space->derived, share});
+    if (!run_once(space, PART_PULLBACK, gradient + tensor_offset(trace, trace->state_count)))
+        optimisers_step(descent->optimisers, space->tensors, gradient, rate, descent->training->weight_decay);
 }
 
 /* An interrupted descent lets its rate fall to zero first, since the weights jitter by as much as the rate.
  * False if it was interrupted. */
 static bool descend(Descent *descent) {
     Training *training = descent->training;
-    Journal *journal = training->watch.journal;
+    Watch watch = descent->watch;
     /* Laid out like the tensors, of which only the trained ones are written. */
     char *gradient = block_allocate(&descent->arena, descent->space.tensor_bytes);
-    Stretches state = descent_state(descent);
-    bool is_resumed = journal_recall(journal, descent->key + 1, state), is_interrupted = false;
+    bool is_resumed = watch_recall(watch, descent->key + 1, descent_state(&descent->arena, descent)),
+         is_interrupted = false;
     double start = clock_seconds(), work_start = is_resumed ? -INFINITY : start, kept = start;
     double deadline = training->deadline, share = 0, first_share = (double)descent->step / training->steps;
     for (; descent->step < training->steps && share < 1; descent->step++) {
         double now = clock_seconds();
-        if (!is_interrupted &&
-            (watch_is_interrupted(training->watch) || now > kept + seconds_between_states)) {
-            is_interrupted = watch_is_interrupted(training->watch);
-            if (descent->step)
-                journal_keep(journal, descent->key + 1, state, is_interrupted ? -INFINITY : work_start);
+        bool is_due = now > kept + seconds_between_states;
+        RANKS_AGREE(watch.ranks, is_due);
+        if (!is_interrupted && (watch_is_interrupted(watch) || is_due)) {
+            is_interrupted = watch_is_interrupted(watch);
+            keep_state(descent, is_interrupted ? -INFINITY : work_start);
             kept = now = clock_seconds();
             if (is_interrupted)
                 start = now, deadline = fmin(deadline, now + seconds_to_settle),
@@ -207,6 +196,8 @@ static bool descend(Descent *descent) {
                                                : first_share + (1 - first_share) * (now - start) /
                                                                    fmax(deadline - start, 1e-9);
         share = fmin(1, fmax((descent->step + 0.5) / training->steps, time_share));
+        if (isfinite(deadline))
+            RANKS_AGREE(watch.ranks, share);
         take_step(descent, share, gradient);
         if (training->progress && descent->step % STEPS_BETWEEN_REPORTS == 0)
             training->progress(training->context, share);
@@ -216,22 +207,28 @@ static bool descend(Descent *descent) {
 
 void *train(Arena *arena, const Candidate *candidate, const Setup *setup, const Fold *fold,
             Training *training) {
-    Descent descent = {.training = training};
+    Descent descent = {.training = training, .watch = training->watch};
     Arena *scratch = &descent.arena;
     Journal *journal = training->watch.journal;
+    int batch_rows = MIN(BATCH_ROWS, fold->training_count);
+    Ranks crew = descent.watch.ranks = chunks_crew(candidate, batch_rows, training->watch.ranks);
+    if (!ranks_include_own(crew))
+        return NULL;
     double start = clock_seconds();
-    descent.batches = (Batches){
-        arena_copy(scratch, fold->training, sizeof(int) * (size_t)fold->training_count), fold->training_count,
-        0, MIN(BATCH_ROWS, fold->training_count), random_keyed(training->random, 1)};
-    descent.space = workspace_new(scratch, candidate, setup, descent.batches.size);
+    descent.batches =
+        (Batches){arena_copy(scratch, fold->training, sizeof(int) * (size_t)fold->training_count),
+                  fold->training_count, 0, batch_rows, random_keyed(training->random, 1)};
+    descent.space = workspace_new(scratch, candidate, setup, batch_rows);
     initialise(scratch, &descent.space, training->random);
-    descent.optimisers = optimisers_new(scratch, candidate->trace);
+    descent.chunks =
+        chunks_new(scratch, candidate, batch_rows, crew, descent.space.tensors + descent.space.tensor_bytes);
+    descent.optimisers = optimisers_new(scratch, candidate->trace, crew);
     size_t states = tensor_offset(candidate->trace, candidate->trace->state_count);
     descent.trained = (Stretch){descent.space.tensors + states, descent.space.tensor_bytes - states};
     descent.key = journal ? descent_key(&descent) : 0;
 
     Stretches result = {(Stretch[]){descent.trained, {&descent.step, sizeof descent.step}}, 2, 0};
-    if (!journal_recall(journal, descent.key, result) && descend(&descent)) {
+    if (!watch_recall(descent.watch, descent.key, result) && descend(&descent) && ranks_is_leader(crew)) {
         journal_forget(journal, descent.key + 1);
         journal_keep(journal, descent.key, result, start);
     }

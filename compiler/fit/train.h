@@ -29,7 +29,8 @@ typedef struct Training {
     Watch watch; /* an interruption brings the deadline forward to a moment later */
 } Training;
 
-/* Returns the trained tensors as they lie in a block, and sets `steps` to the number that were taken. */
+/* Returns the trained tensors as they lie in a block, and sets `steps` to the number that were taken. The
+ * watch's ranks all call it, but only their leader is sure to get a result. */
 void *train(Arena *arena, const Candidate *candidate, const Setup *setup, const Fold *fold,
             Training *training);
 

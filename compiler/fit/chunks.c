@@ -1,0 +1,135 @@
+#include "fit/chunks.h"
+
+#include <omp.h>
+#include <string.h>
+
+struct Chunks {
+    const Candidate *candidate;
+    Ranks crew;
+    int rows, tile_rows, count;
+    int first, own_count; /* this rank's */
+    size_t total_bytes;
+    char **totals, **works; /* for each of this rank's chunks */
+    char *received;
+};
+
+/* The most that a kernel takes at once; a chunk is whole tiles, so that no lane is wasted. */
+static int tile_rows(void) {
+    return 2 * machines[cpu_detect()].vector_bytes / (int)sizeof(float);
+}
+
+static size_t total_bytes_of(const Candidate *candidate) {
+    const IrFunction *gradient = candidate->functions[PART_GRADIENT];
+    size_t bytes = 0;
+    for (int i = 0; i < gradient->totals.count; i++)
+        bytes += block_bytes(gradient->totals.items[i]);
+    return bytes;
+}
+
+/* A chunk must be worth handing to another core, and clearing and adding its totals must cost a lone core
+ * little. */
+int chunks_count(const Candidate *candidate, int rows) {
+    const double least_flops = 8e6, flops_for_each_byte = 6, most_overhead = 0.05;
+    double flops = rows * ir_flops(candidate->functions[PART_GRADIENT]),
+           overhead = flops_for_each_byte * (double)total_bytes_of(candidate);
+    int count = 1;
+    while (2 * count * tile_rows() <= rows && 2 * count * least_flops <= flops &&
+           (2 * count - 1) * overhead <= most_overhead * flops)
+        count *= 2;
+    return count;
+}
+
+Ranks chunks_crew(const Candidate *candidate, int rows, Ranks ranks) {
+    int size = chunks_count(candidate, rows);
+    while (size > ranks_count(ranks))
+        size /= 2;
+    return ranks_at_most(ranks, size);
+}
+
+Chunks *chunks_new(Arena *arena, const Candidate *candidate, int rows, Ranks crew, char *totals) {
+    int count = chunks_count(candidate, rows), own_count = count / ranks_count(crew);
+    size_t bytes = total_bytes_of(candidate);
+    Chunks *chunks = ARENA_NEW(arena, Chunks);
+    *chunks = (Chunks){.candidate = candidate,
+                       .crew = crew,
+                       .rows = rows,
+                       .tile_rows = tile_rows(),
+                       .count = count,
+                       .first = (crew.own - crew.first) * own_count,
+                       .own_count = own_count,
+                       .total_bytes = bytes,
+                       .totals = ARENA_ARRAY(arena, char *, own_count),
+                       .works = ARENA_ARRAY(arena, char *, own_count),
+                       .received = block_allocate(arena, own_count < count ? bytes : 0)};
+    for (int i = 0; i < own_count; i++) {
+        chunks->totals[i] = i ? block_allocate(arena, bytes) : totals;
+        chunks->works[i] = i && omp_get_num_threads() == 1
+                               ? chunks->works[0]
+                               : arena_allocate(arena, candidate->kernels[PART_GRADIENT]->work_bytes);
+    }
+    return chunks;
+}
+
+/* Of one of this rank's chunks, or of the one after them. */
+static int first_row(const Chunks *chunks, int chunk) {
+    int tile = chunks->tile_rows, tiles = (chunks->rows + tile - 1) / tile;
+    return MIN(chunks->rows, (chunks->first + chunk) * tiles / chunks->count * tile);
+}
+
+bool chunks_need_row(const Chunks *chunks, int place) {
+    return chunks->own_count == chunks->count ||
+           (first_row(chunks, 0) <= place && place < first_row(chunks, chunks->own_count));
+}
+
+static void run_chunk(const Chunks *chunks, const Batch *batch, int chunk) {
+    const Trace *trace = chunks->candidate->trace;
+    size_t start = (size_t)first_row(chunks, chunk), rows = (size_t)first_row(chunks, chunk + 1) - start;
+    double losses[BATCH_ROWS], progress[BATCH_ROWS];
+    for (size_t row = 0; row < rows; row++)
+        progress[row] = batch->progress;
+    void *columns[] = {batch->features + start * type_bytes(trace->features->type),
+                       batch->labels + start * type_bytes(trace->label->type), progress, losses};
+    chunks->candidate->kernels[PART_GRADIENT]->run(rows, columns, batch->derived,
+                                                   memset(chunks->totals[chunk], 0, chunks->total_bytes),
+                                                   NULL, chunks->works[chunk]);
+}
+
+static void add_totals(const Chunks *chunks, char *restrict sums, const char *restrict terms) {
+    const IrFunction *gradient = chunks->candidate->functions[PART_GRADIENT];
+    for (int t = 0; t < gradient->totals.count; t++) {
+        Type type = gradient->totals.items[t];
+        int64_t count = type_elements(type);
+        if (type.scalar == SCALAR_F32)
+            for (int64_t i = 0; i < count; i++)
+                ((float *)sums)[i] += ((const float *)terms)[i];
+        else
+            for (int64_t i = 0; i < count; i++)
+                ((double *)sums)[i] += ((const double *)terms)[i];
+        sums += block_bytes(type), terms += block_bytes(type);
+    }
+}
+
+/* Into the totals of its first chunk. */
+static void sum_branch(const Chunks *chunks, const Batch *batch, int first, int count) {
+    if (count == 1) {
+        run_chunk(chunks, batch, first);
+        return;
+    }
+    int half = count / 2;
+#pragma omp task if (omp_get_num_threads() > 1)
+    sum_branch(chunks, batch, first + half, half);
+    sum_branch(chunks, batch, first, half);
+#pragma omp taskwait
+    add_totals(chunks, chunks->totals[first], chunks->totals[first + half]);
+}
+
+/* MPI's own all-reduce adds in an order that it chooses. Here partners add the same two terms. */
+void chunks_sum(const Chunks *chunks, Batch batch) {
+    Ranks crew = chunks->crew;
+    sum_branch(chunks, &batch, 0, chunks->own_count);
+    for (int reach = 1; reach < ranks_count(crew); reach *= 2) {
+        crew.swap(crew.context, crew.first + ((crew.own - crew.first) ^ reach), chunks->totals[0],
+                  chunks->total_bytes, chunks->received, chunks->total_bytes);
+        add_totals(chunks, chunks->totals[0], chunks->received);
+    }
+}

@@ -1,0 +1,33 @@
+/* A batch's gradient, as a sum over chunks of its rows.
+ *
+ * The model and the batch's size alone decide the chunks, and they are added in pairs, up a fixed tree. So
+ * the sum has the same bits whichever threads and ranks work on it. */
+#ifndef QAS_FIT_CHUNKS_H
+#define QAS_FIT_CHUNKS_H
+
+#include "fit/candidate.h"
+#include "support/ranks.h"
+
+enum { BATCH_ROWS = 256 };
+
+typedef struct Chunks Chunks;
+
+/* A power of two. No more ranks than this can share a batch. */
+int chunks_count(const Candidate *candidate, int rows);
+/* Those of the ranks that take part: a power of two, so that each has a whole branch of the tree. */
+Ranks chunks_crew(const Candidate *candidate, int rows, Ranks ranks);
+/* The sum will be put in `totals`. */
+Chunks *chunks_new(Arena *arena, const Candidate *candidate, int rows, Ranks crew, char *totals);
+/* Whether this rank reads that row of the batch. */
+bool chunks_need_row(const Chunks *chunks, int place);
+
+typedef struct Batch {
+    char *features, *labels;
+    const void *derived;
+    double progress;
+} Batch;
+
+/* Gives the sum to the whole crew. Idle threads of the enclosing parallel region help. */
+void chunks_sum(const Chunks *chunks, Batch batch);
+
+#endif
