@@ -2,6 +2,7 @@
 #include "fit/fit.h"
 #include "model/compiled.h"
 
+#include <cblas.h>
 #include <string.h>
 
 static uint64_t key_with_text(uint64_t key, const char *text) {
@@ -37,10 +38,29 @@ static uint64_t data_key(const Model *model, const Dataset *dataset) {
     return key;
 }
 
-Journal *fit_open_journal(const Model *model, const FitOptions *options, const Dataset *dataset,
-                          Strings libraries) {
-    if (!options->checkpoint)
-        return NULL;
+/* Ranks that rounded differently could make different choices, and then wait for each other in vain. */
+static bool is_shared(Fingerprint own, Ranks ranks, Diagnostics *diagnostics) {
+    static const char *const differences[] = {"another version of qas, or another kind of processor",
+                                              "another source", "other data", "other options"};
+    const uint64_t keys[] = {key_with_text(own.version, openblas_get_corename()), own.source, own.data,
+                             own.options};
+    for (int i = 0; i < COUNT_OF(keys); i++) {
+        uint64_t leading = keys[i];
+        RANKS_AGREE(ranks, leading);
+        int odd = ranks_find(ranks, leading != keys[i]);
+        if (odd >= 0) {
+            diagnostic_error(diagnostics, (Span){0}, "rank %d has %s", odd, differences[i])->help =
+                "every rank must see the same files as rank 0, on the same kind of processor";
+            return false;
+        }
+    }
+    return true;
+}
+
+bool fit_open_journal(const Model *model, FitOptions *options, const Dataset *dataset, Strings libraries) {
+    Ranks ranks = options->watch.ranks;
+    if (!options->checkpoint && ranks_count(ranks) == 1)
+        return true;
     Fingerprint found = {
         .version = key_with_text((uint64_t)cpu_detect(), QAS_VERSION),
         .source = key_with_text(0, model->declaration->name),
@@ -53,5 +73,8 @@ Journal *fit_open_journal(const Model *model, const FitOptions *options, const D
     }
     for (int i = 0; i < libraries.count; i++)
         found.source = libraries.items[i] ? key_with_file(found.source, libraries.items[i]) : found.source;
-    return journal_open(options->checkpoint, found, model->diagnostics);
+    if (!is_shared(found, ranks, model->diagnostics))
+        return false;
+    options->watch.journal = journal_open(options->checkpoint, ranks.own, found, model->diagnostics);
+    return true;
 }

@@ -188,9 +188,9 @@ static bool fit_to_table(Model *model, FitOptions options) {
     Dataset dataset;
     if (options.progress)
         options.progress(options.context, "reading", 0);
-    if (!dataset_load(&dataset, model, options.input))
+    if (!dataset_load(&dataset, model, options.input) ||
+        !fit_open_journal(model, &options, &dataset, (Strings){0}))
         return false;
-    options.watch.journal = fit_open_journal(model, &options, &dataset, (Strings){0});
     options.seconds = options.seconds > 0 ? fmax(options.seconds - (clock_seconds() - start), 1e-3) : 0;
     bool is_fitted = model_fit_dataset(model, dataset, &options, NULL);
     journal_close(options.watch.journal, watch_is_interrupted(options.watch));

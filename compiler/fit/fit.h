@@ -23,9 +23,9 @@ bool model_fit(Model *model, const FitOptions *options);
 /* The same for rows in memory, once the model has its bindings. `contest` may be NULL. */
 bool model_fit_dataset(Model *model, Dataset dataset, const FitOptions *options, Contest *contest);
 
-/* fingerprint.c: NULL if there is to be no checkpoint. `libraries` are the files of a stand-in's C functions,
- * or NULL. */
-Journal *fit_open_journal(const Model *model, const FitOptions *options, const Dataset *dataset,
-                          Strings libraries);
+/* fingerprint.c: gives the options' watch a journal, if there is a checkpoint or there are several ranks.
+ * False if the ranks are not doing the same fit. `libraries` are the files of a stand-in's C functions, or
+ * NULL. */
+bool fit_open_journal(const Model *model, FitOptions *options, const Dataset *dataset, Strings libraries);
 
 #endif

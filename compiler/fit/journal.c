@@ -3,6 +3,7 @@
 #include "data/output.h"
 #include "data/safetensors.h"
 
+#include <dirent.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <math.h>
@@ -19,17 +20,21 @@ static const double least_interval = 5, most_writing_share = 0.02;
 /* What is worth keeping: the seconds that it took, its bytes for each of them, and all the bytes. */
 static const double least_seconds = 0.005, most_bytes_a_second = 2e7, most_bytes = 1 << 29;
 
+static const char part_suffix[] = ".rank";
+
 typedef struct Entry {
     uint64_t key;
     size_t count;
-    double *values; /* bytes of any kind, padded; on the heap */
+    double *values;  /* bytes of any kind, padded; on the heap */
+    bool is_foreign; /* another rank's part of the checkpoint holds it */
 } Entry;
 
 struct Journal {
     Arena arena;
     pthread_mutex_t lock;
     Diagnostics *diagnostics; /* only for opening and closing */
-    const char *path, *failure;
+    const char *path;         /* of this rank's part, or NULL */
+    const char *failure;
     Safetensors marks; /* the fingerprint, as metadata */
     VECTOR(Entry) entries;
     double bytes, due;
@@ -76,12 +81,13 @@ static void entry_remove(Journal *journal, uint64_t key) {
     *entry = journal->entries.items[--journal->entries.count];
 }
 
-static void *entry_add(Journal *journal, uint64_t key, size_t count) {
+static void *entry_add(Journal *journal, uint64_t key, size_t count, bool is_foreign) {
+    entry_remove(journal, key);
     double *values = calloc(MAX(count, 1), sizeof(double));
     if (!values)
         out_of_memory();
     journal->bytes += (double)(count * sizeof(double));
-    return VECTOR_PUSH(&journal->arena, &journal->entries, (Entry){key, count, values}).values;
+    return VECTOR_PUSH(&journal->arena, &journal->entries, (Entry){key, count, values, is_foreign}).values;
 }
 
 /* Why the file is not this fit's checkpoint, or NULL. */
@@ -98,33 +104,74 @@ static const char *objection_to(const Journal *journal, const Safetensors *file)
     return NULL;
 }
 
-static void resume(Journal *journal) {
-    Arena arena = {0};
-    Diagnostics ignored = {0};
-    Safetensors file = {0};
-    const char *objection = safetensors_read(&file, &arena, journal->path, &ignored)
-                                ? objection_to(journal, &file)
-                                : "it is damaged";
-    for (int i = 0; i < file.tensors.count && !objection; i++) {
-        const StoredTensor *stored = &file.tensors.items[i];
-        size_t count = stored_tensor_count(stored);
-        memcpy(entry_add(journal, strtoull(stored->name, NULL, 16), count), stored->values,
-               count * sizeof(double));
+/* Those that exist. */
+static Strings checkpoint_parts(Arena *arena, const char *path) {
+    Strings parts = {0};
+    if (access(path, F_OK) == 0)
+        VECTOR_PUSH(arena, &parts, path);
+    const char *prefix = arena_format(arena, "%s%s", basename(arena_string(arena, path)), part_suffix);
+    struct dirent **names = NULL;
+    int count = scandir(dirname(arena_string(arena, path)), &names, NULL, versionsort);
+    for (int i = 0; i < count; i++) {
+        const char *name = names[i]->d_name,
+                   *rank = strncmp(name, prefix, strlen(prefix)) == 0 ? name + strlen(prefix) : "";
+        if (*rank && !rank[strspn(rank, "0123456789")])
+            VECTOR_PUSH(arena, &parts, arena_format(arena, "%s%s%s", path, part_suffix, rank));
+        free(names[i]);
     }
-    if (objection)
-        diagnostic_remark(journal->diagnostics, SEVERITY_NOTE, "ignored the checkpoint `%s`: %s",
-                          journal->path, objection);
-    else
-        diagnostic_remark(journal->diagnostics, SEVERITY_NOTE, "resumed from the checkpoint `%s`",
-                          journal->path);
-    diagnostics_clear(&ignored);
+    free((void *)names);
+    return parts;
+}
+
+void journal_remove_checkpoint(const char *path) {
+    Arena arena = {0};
+    Strings parts = checkpoint_parts(&arena, path);
+    for (int i = 0; i < parts.count; i++)
+        (void)unlink(parts.items[i]);
     arena_free(&arena);
 }
 
-Journal *journal_open(const char *path, Fingerprint fingerprint, Diagnostics *diagnostics) {
+/* Returns why it could not, or NULL. Of two results with one key, it keeps the one that it must save again.
+ */
+static const char *take_up(Journal *journal, const char *part) {
     Arena arena = {0};
+    Diagnostics ignored = {0};
+    Safetensors file = {0};
+    const char *objection =
+        safetensors_read(&file, &arena, part, &ignored) ? objection_to(journal, &file) : "it is damaged";
+    bool is_foreign = strcmp(part, journal->path) != 0;
+    for (int i = 0; i < file.tensors.count && !objection; i++) {
+        const StoredTensor *stored = &file.tensors.items[i];
+        size_t count = stored_tensor_count(stored);
+        uint64_t key = strtoull(stored->name, NULL, 16);
+        if (!is_foreign || !entry_at(journal, key))
+            memcpy(entry_add(journal, key, count, is_foreign), stored->values, count * sizeof(double));
+    }
+    diagnostics_clear(&ignored);
+    arena_free(&arena);
+    return objection;
+}
+
+static void resume(Journal *journal, const char *path) {
+    Strings parts = checkpoint_parts(&journal->arena, path);
+    const char *objection = NULL;
+    bool has_resumed = false;
+    for (int i = 0; i < parts.count; i++) {
+        objection = take_up(journal, parts.items[i]);
+        has_resumed |= !objection;
+    }
+    if (has_resumed)
+        diagnostic_remark(journal->diagnostics, SEVERITY_NOTE, "resumed from the checkpoint `%s`", path);
+    else if (objection)
+        diagnostic_remark(journal->diagnostics, SEVERITY_NOTE, "ignored the checkpoint `%s`: %s", path,
+                          objection);
+}
+
+Journal *journal_open(const char *path, int rank, Fingerprint fingerprint, Diagnostics *diagnostics) {
+    Arena arena = {0};
+    const char *own = path && rank ? arena_format(&arena, "%s%s%d", path, part_suffix, rank) : path;
     Journal *journal = ARENA_NEW(&arena, Journal);
-    *journal = (Journal){arena, PTHREAD_MUTEX_INITIALIZER, diagnostics, path,
+    *journal = (Journal){arena, PTHREAD_MUTEX_INITIALIZER, diagnostics, own,
                          .due = clock_seconds() + least_interval};
     const char *const names[] = {"version", "source", "data", "options"};
     const uint64_t hashes[] = {fingerprint.version, fingerprint.source, fingerprint.data,
@@ -132,8 +179,8 @@ Journal *journal_open(const char *path, Fingerprint fingerprint, Diagnostics *di
     for (int i = 0; i < COUNT_OF(names); i++)
         VECTOR_PUSH(&journal->arena, &journal->marks.metadata,
                     (StoredText){names[i], hexadecimal(&journal->arena, hashes[i])});
-    if (access(path, F_OK) == 0)
-        resume(journal);
+    if (path)
+        resume(journal, path);
     return journal;
 }
 
@@ -146,8 +193,9 @@ static void save(Journal *journal) {
     Safetensors file = journal->marks;
     for (const Entry *entry = journal->entries.items; entry < journal->entries.items + journal->entries.count;
          entry++)
-        VECTOR_PUSH(&arena, &file.tensors,
-                    (StoredTensor){hexadecimal(&arena, entry->key), 1, {entry->count}, entry->values});
+        if (!entry->is_foreign)
+            VECTOR_PUSH(&arena, &file.tensors,
+                        (StoredTensor){hexadecimal(&arena, entry->key), 1, {entry->count}, entry->values});
     (void)mkdir(dirname(arena_string(&arena, journal->path)),
                 ACCESSPERMS); /* a build makes its folder last */
     if (!(output_open(&output, journal->path, &diagnostics) &&
@@ -162,7 +210,7 @@ static void save(Journal *journal) {
 void journal_close(Journal *journal, bool saves) {
     if (!journal)
         return;
-    if (saves && journal->entries.count)
+    if (saves && journal->path && journal->entries.count)
         save(journal);
     if (journal->failure)
         diagnostic_remark(journal->diagnostics, SEVERITY_WARNING, "the checkpoint was not kept: %s",
@@ -207,11 +255,10 @@ void journal_keep(Journal *journal, uint64_t key, Stretches result, double start
     pthread_mutex_lock(&journal->lock);
     if (seconds >= least_seconds && bytes <= most_bytes_a_second * seconds &&
         journal->bytes + bytes <= most_bytes) {
-        entry_remove(journal, key);
-        char *next = entry_add(journal, key, doubles_for(result));
+        char *next = entry_add(journal, key, doubles_for(result), false);
         for (int i = 0; i < result.count; next += result.items[i++].bytes)
             memcpy(next, result.items[i].start, result.items[i].bytes);
-        if (clock_seconds() >= journal->due)
+        if (journal->path && clock_seconds() >= journal->due)
             save(journal);
     }
     pthread_mutex_unlock(&journal->lock);

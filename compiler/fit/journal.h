@@ -40,10 +40,14 @@ typedef VECTOR(Stretch) Stretches;
 uint64_t key_with(uint64_t key, const void *data, size_t bytes);
 #define KEY_WITH(key, value) key_with(key, &(value), sizeof(value))
 
-/* Takes up the checkpoint at `path` if it has this fingerprint, and says in a note what it did. */
-Journal *journal_open(const char *path, Fingerprint fingerprint, Diagnostics *diagnostics);
+/* Takes up the checkpoint at `path`, unless that is NULL, if it has this fingerprint, and says in a note what
+ * it did. A rank after the first keeps its own results in PATH.rankN, so that saving waits for no other rank;
+ * all read all the parts, so that any number of ranks can resume. */
+Journal *journal_open(const char *path, int rank, Fingerprint fingerprint, Diagnostics *diagnostics);
 /* With `saves`, it first brings the checkpoint up to date. */
 void journal_close(Journal *journal, bool saves);
+
+void journal_remove_checkpoint(const char *path);
 
 /* Fills the stretches, if it has a result of their size. */
 bool journal_recall(Journal *journal, uint64_t key, Stretches result);

@@ -5,6 +5,7 @@
 #include "fit/dataset.h"
 #include "model/compiled.h"
 #include "support/random.h"
+#include "support/ranks.h"
 
 /* A function of a C library. `library` is NULL if there is none. */
 typedef struct Extern {
@@ -34,6 +35,7 @@ typedef struct Known {
     /* Asked between calls of a C function, on any thread. */
     bool (*must_stop)(const void *context);
     const void *context;
+    Ranks ranks; /* which divide up the calls of the function, and of one that draws */
 } Known;
 
 bool model_is_stand_in(const Model *model);
@@ -48,6 +50,8 @@ bool known_files_spare(Model *model, const char *path);
  * happens. */
 bool known_open(Known *known, Model *model, RowOptions input);
 void known_close(Known *known);
+/* Whether any of the ranks must. */
+bool known_must_stop(const Known *known);
 /* Fills in independent inputs, if they do not come from a file. False after an error, or if it must stop. */
 bool known_draw(Known *known, Random random, int count, double *inputs);
 /* Where the function fails, or gives no point of the target, the answer is NaN. False if it must stop. */

@@ -78,6 +78,41 @@ static bool adds_nothing(const Race *race, const Entrant *entrant, const Entrant
             aims_size(race, entrant) > most_left * aims_size(race, previous));
 }
 
+static void try_out(Race *race, Entrant *entrant) {
+    entrant->study ? study_search(race, entrant)
+                   : schedule_choose(race, entrant, mark_of(entrant, "share") ? NULL : leader_of(race, -1));
+}
+
+/* As many entrants as give each of the first folds a rank. A rehearsal would use up time that its entrant is
+ * then denied, so with a deadline there are none. */
+static int wave_size(const Race *race) {
+    int crews = ranks_count(race->watch.ranks) / MIN(FIRST_FOLDS, race->split.count);
+    return isinf(race->deadline) ? MAX(1, crews) : 1;
+}
+
+/* On copies, so that it leaves no trace but in the journal. */
+static void rehearse(Race race, Entrant entrant, Ranks crew) {
+    race.watch.ranks = race.crew = crew;
+    race.progress = NULL;
+    entrant.ingredient.knob_names = (Strings){0};
+    if (!entrant.study || study_begin(&race, &entrant))
+        try_out(&race, &entrant);
+}
+
+/* An entrant's trials depend a little on how those before it did. So crews first rehearse their entrants side
+ * by side, and then these run in order, as in one process, with each crew recalling what it has found. */
+static void run_wave(Race *race, Entrants wave) {
+    Ranks ranks = race->watch.ranks;
+    for (int i = 0; i < wave.count && wave.count > 1; i++)
+        if (ranks_include_own(ranks_of_job(ranks, i, wave.count)))
+            rehearse(*race, *wave.items[i], ranks_of_job(ranks, i, wave.count));
+    for (int i = 0; i < wave.count; i++) {
+        race->crew = ranks_of_job(ranks, i, wave.count);
+        try_out(race, wave.items[i]);
+    }
+    race->crew = ranks;
+}
+
 /* Compiles them side by side, and then gives each its first trials. */
 static bool call_up(Race *race, Entrants called) {
     Model *model = race->model;
@@ -95,6 +130,7 @@ static bool call_up(Race *race, Entrants called) {
             VECTOR_PUSH(&model->arena, &candidates, entrant->candidate);
     }
     candidates_compile(&model->arena, &race->cache, candidates.items, candidates.count);
+    Entrants wave = {0};
     for (int i = 0; i < called.count; i++) {
         Entrant *entrant = called.items[i];
         const Entrant *leader = leader_of(race, -1);
@@ -108,9 +144,13 @@ static bool call_up(Race *race, Entrants called) {
             continue;
         if (is_learner && !study_begin(race, entrant))
             return false;
-        is_learner ? study_search(race, entrant)
-                   : schedule_choose(race, entrant, mark_of(entrant, "share") ? NULL : leader);
+        VECTOR_PUSH(&model->arena, &wave, entrant);
+        if (wave.count == wave_size(race)) {
+            run_wave(race, wave);
+            wave.count = 0;
+        }
     }
+    run_wave(race, wave);
     return true;
 }
 

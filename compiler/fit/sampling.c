@@ -66,6 +66,10 @@ void known_close(Known *known) {
         dlclose(known->draw.handle);
 }
 
+bool known_must_stop(const Known *known) {
+    return ranks_find(known->ranks, known->must_stop(known->context)) >= 0;
+}
+
 static double *filled_with_nan(double *values, size_t count) {
     for (size_t i = 0; i < count; i++)
         values[i] = NAN;
@@ -102,7 +106,7 @@ static bool draw_uniformly(const Known *known, Random random, int count, double 
         diagnostic_error(known->model->diagnostics, known->model->declaration->span,
                          "%d uniform draws in a row fell outside the source", MOST_DRAWS_FOR_ONE)
             ->help = "it is too small a part of the space round it; give the model `inputs`";
-    return row == count;
+    return ranks_find(known->ranks, row < count) < 0;
 }
 
 void known_read_inputs(const Known *known, int count, const double *inputs, int32_t *failures) {
@@ -124,12 +128,16 @@ static bool draw_from_library(const Known *known, Random random, int count, doub
     int *statuses = ARENA_ARRAY(&arena, int, count);
     int32_t *failures = ARENA_ARRAY(&arena, int32_t, count);
     ExternDraw *draw = (ExternDraw *)known->draw.address;
+    Ranks ranks = known->ranks;
 #pragma omp parallel for schedule(dynamic, 8) if (known->draw.is_threadsafe)
-    for (int row = 0; row < count; row++)
+    for (int row = ranks_first_row(ranks, ranks.own, count);
+         row < ranks_first_row(ranks, ranks.own + 1, count); row++)
         if (!known->must_stop(known->context))
             statuses[row] =
                 draw(seed_of_row(random, row), filled_with_nan(inputs + (size_t)row * width, width));
-    bool is_whole = !known->must_stop(known->context);
+    ranks_share_rows(ranks, inputs, count, sizeof(double) * width);
+    ranks_share_rows(ranks, statuses, count, sizeof *statuses);
+    bool is_whole = !known_must_stop(known);
     known_read_inputs(known, count, inputs, failures);
     for (int row = 0; row < count && is_whole; row++) {
         is_whole = !statuses[row] && !failures[row];
@@ -161,8 +169,10 @@ static void call_function(const Known *known, int count, const double *inputs, d
                           int32_t *statuses) {
     ExternFunction *function = (ExternFunction *)known->function.address;
     const size_t *widths = known->widths;
+    Ranks ranks = known->ranks;
 #pragma omp parallel for schedule(dynamic) if (known->function.is_threadsafe && function)
-    for (int row = 0; row < count; row++) {
+    for (int row = ranks_first_row(ranks, ranks.own, count);
+         row < ranks_first_row(ranks, ranks.own + 1, count); row++) {
         const double *x = inputs + (size_t)row * widths[SIDE_SOURCE];
         double *y = filled_with_nan(answers + (size_t)row * widths[SIDE_TARGET], widths[SIDE_TARGET]);
         if (!known->must_stop(known->context))
@@ -171,6 +181,8 @@ static void call_function(const Known *known, int count, const double *inputs, d
                                 : compiled_run(&known->answer, 1,
                                                (void *[]){INPUT_COLUMNS(x, known->listed.pool), y}, NULL);
     }
+    ranks_share_rows(ranks, answers, count, sizeof(double) * widths[SIDE_TARGET]);
+    ranks_share_rows(ranks, statuses, count, sizeof *statuses);
 }
 
 static const char *failure_text(const Known *known, const double *input, int32_t status, int32_t failure) {
@@ -187,7 +199,7 @@ bool known_answer(Known *known, int count, const double *inputs, double *answers
     size_t width = known->widths[SIDE_TARGET];
     int32_t *statuses = ARENA_ARRAY(&arena, int32_t, count), *failures = ARENA_ARRAY(&arena, int32_t, count);
     call_function(known, count, inputs, answers, statuses);
-    bool is_whole = !known->must_stop(known->context);
+    bool is_whole = !known_must_stop(known);
     known_images(known, &arena, count, answers, failures);
     for (int row = 0; row < count && is_whole; row++) {
         if (!statuses[row] && !failures[row])

@@ -106,21 +106,22 @@ static bool draw_chunk(Growth *growth, int stream, int first_listed, int start, 
 /* A test never takes its answers from a checkpoint. Nor does the first failure, whose reason is wanted. */
 static bool answer_or_recall(Growth *growth, Cases chunk) {
     Known *known = &growth->known;
-    Journal *journal = growth->options->watch.journal;
+    Watch watch = growth->options->watch;
     double start = clock_seconds();
     uint64_t key = key_with(0, chunk.values[SIDE_SOURCE],
                             sizeof(double) * (size_t)chunk.count * known->widths[SIDE_SOURCE]);
     Stretches answers = {&(Stretch){chunk.values[SIDE_TARGET],
                                     sizeof(double) * (size_t)chunk.count * known->widths[SIDE_TARGET]},
                          1, 0};
-    bool is_recalled = journal_recall(journal, key, answers);
+    bool is_recalled = watch_recall(watch, key, answers);
     for (int row = 0; row < chunk.count && !known->first_failure; row++)
         is_recalled = is_recalled && case_is_answered(known, chunk, row);
     known->call_count += is_recalled ? chunk.count : 0;
     if (!is_recalled &&
         !known_answer(known, chunk.count, chunk.values[SIDE_SOURCE], chunk.values[SIDE_TARGET]))
         return false;
-    journal_keep(journal, key, answers, start);
+    if (ranks_is_leader(watch.ranks))
+        journal_keep(watch.journal, key, answers, start);
     return true;
 }
 
@@ -360,7 +361,7 @@ static bool is_within_reach(const double measures[3], double goal, int rounds_le
 static const char *reason_to_end(const Growth *growth) {
     const Round *last = &growth->rounds[growth->round_count - 1];
     double allowed = allowed_misses(growth);
-    if (must_stop(growth))
+    if (known_must_stop(&growth->known))
         return watch_is_interrupted(growth->options->watch) ? "the fit was interrupted" : "the time ran out";
     if (1 - binomial_upper_bound(last->tally.rows - last->tally.failures, last->tally.rows, 1 - confidence) >
         allowed)
@@ -413,7 +414,7 @@ static bool record(Growth *growth, const Round *round, const char *reason) {
     Tally tally = round->test.rows ? round->test : round->tally;
     Judge judge = {0};
     growth->is_timed = false;
-    json_t *parts = !must_stop(growth) && judge_compile(&judge, known)
+    json_t *parts = !known_must_stop(known) && judge_compile(&judge, known)
                         ? error_parts_estimate(known, &judge, round->probe)
                         : NULL;
     compiled_free(&judge.compiled);
@@ -438,6 +439,7 @@ static bool record(Growth *growth, const Round *round, const char *reason) {
 static bool grow(Growth *growth) {
     growth->known.must_stop = must_stop;
     growth->known.context = growth;
+    growth->known.ranks = growth->options->watch.ranks;
     growth->contest.sufficient_error = growth->known.tolerance;
     growth->contest.coverage = 1 - allowed_misses(growth) / 2;
     if (growth->known.file)
@@ -463,9 +465,8 @@ bool stand_in_fit(Model *model, FitOptions options) {
                      .deadline = options.seconds > 0 ? clock_seconds() + options.seconds : INFINITY};
     bool is_open = known_open(&growth.known, model, options.input);
     Strings libraries = {(const char *[]){growth.known.function.library, growth.known.draw.library}, 2, 0};
-    options.watch.journal =
-        is_open ? fit_open_journal(model, &options, &growth.known.listed, libraries) : NULL;
-    bool is_fitted = is_open && grow(&growth);
+    bool is_fitted =
+        is_open && fit_open_journal(model, &options, &growth.known.listed, libraries) && grow(&growth);
     journal_close(options.watch.journal, watch_is_interrupted(options.watch));
     known_close(&growth.known);
     for (int i = 0; i < growth.round_count; i++)

@@ -69,8 +69,8 @@ static bool is_too_costly(const Race *race, const Entrant *entrant, Dials dials)
 static Dials afforded(const Race *race, const Entrant *entrant, Dials dials) {
     const double share_of_time_left = 0.15;
     const Study *study = entrant->study;
-    double allowance =
-        fmin(study->allowance, 1e9 * share_of_time_left * fmax(race->deadline - clock_seconds(), 0.1));
+    double allowance = fmin(study->allowance, 1e9 * share_of_time_left *
+                                                  fmax(watch_seconds_left(race->watch, race->deadline), 0.1));
     while ((teaching_work(study, dials, 0) > allowance || is_too_costly(race, entrant, dials)) &&
            shrink(study, &dials))
         ;
@@ -96,39 +96,68 @@ static void keep_curve(const Search *search, Dials dials, const double *totals) 
                     (CurvePoint){dials.path[p], totals[p] / search->race->starts[search->fold_count], NAN});
 }
 
+/* A run of some dials on a search's folds. */
+typedef struct Attempt {
+    const Race *race;
+    Entrant trial;
+    Dials dials;
+    bool may_abandon, is_whole[FOLD_COUNT];
+    size_t sizes[FOLD_COUNT]; /* of the estimates for one value along the path */
+    double *estimates[FOLD_COUNT], losses[FOLD_COUNT][MOST_KNOB_VALUES];
+} Attempt;
+
+static void attempt_fold(void *context, int fold, Ranks crew) {
+    Attempt *run = context;
+    if (!ranks_is_leader(crew))
+        return;
+    run->is_whole[fold] =
+        teaching_run(run->race, &run->trial, run->dials, fold, run->may_abandon, run->estimates[fold], NULL);
+    for (int p = 0; p < run->dials.path_count && run->is_whole[fold]; p++)
+        run->losses[fold][p] =
+            teaching_loss(run->race, &run->trial, fold, run->estimates[fold] + (size_t)p * run->sizes[fold]);
+}
+
+/* False if an interruption has spoilt it. Every rank gets the losses and what the learner remembers, but not
+ * the estimates, of which at most one set will be wanted. */
+static bool attempt_folds(Attempt *run, int fold_count) {
+    const Study *study = run->trial.study;
+    Ranks ranks = run->race->watch.ranks;
+    ranks_run(run->race->crew, fold_count, attempt_fold, run);
+    bool is_whole = true;
+    for (int fold = 0; fold < fold_count; fold++) {
+        int owner = ranks_of_job(run->race->crew, fold, fold_count).first;
+        ranks_share(ranks, owner, run->losses[fold], sizeof run->losses[fold]);
+        ranks_share(ranks, owner, study->memories[fold],
+                    sizeof(double) * (size_t)study->course_count * study->lesson.input_width);
+        is_whole &= owner != ranks.own || run->is_whole[fold];
+    }
+    return is_whole;
+}
+
 /* Runs the dials on the search's folds. If they are the best so far, or `must_win`, they become the study's,
  * and the head has their estimates. Of nearly equal values along a path, the cheapest is taken. */
 static bool attempt(Search *search, Dials dials, bool must_win) {
     Race *race = search->race;
     Study *study = search->entrant->study;
     Arena arena = {0};
-    double *estimates[FOLD_COUNT], losses[FOLD_COUNT][MOST_KNOB_VALUES] = {0}, totals[MOST_KNOB_VALUES] = {0},
-                                   least = INFINITY;
-    size_t sizes[FOLD_COUNT];
+    Attempt run = {race, *search->entrant, dials, .may_abandon = is_dispensable(search)};
+    double totals[MOST_KNOB_VALUES] = {0}, least = INFINITY;
     for (int fold = 0; fold < search->fold_count; fold++) {
-        sizes[fold] = (size_t)race->split.folds[fold].held_out_count * study->lesson.aim_width;
-        estimates[fold] = ARENA_ARRAY(&arena, double, (size_t)dials.path_count *sizes[fold]);
+        run.sizes[fold] = (size_t)race->split.folds[fold].held_out_count * study->lesson.aim_width;
+        run.estimates[fold] = ARENA_ARRAY(&arena, double, (size_t)dials.path_count *run.sizes[fold]);
         search->work_left -= teaching_work(study, dials, fold);
         race->work += teaching_work(study, dials, fold);
     }
-    Entrant trial = *search->entrant;
     size_t feature_bytes =
-        (size_t)race->dataset->rows.count * type_bytes(trial.candidate->trace->features->type);
-    trial.setup.features = arena_copy(&arena, trial.setup.features, feature_bytes);
-    bool may_abandon = is_dispensable(search), is_whole = true;
-#pragma omp parallel for schedule(dynamic) reduction(&& : is_whole)
-    for (int fold = 0; fold < search->fold_count; fold++) {
-        is_whole = is_whole && teaching_run(race, &trial, dials, fold, may_abandon, estimates[fold], NULL);
-        for (int p = 0; p < dials.path_count && is_whole; p++)
-            losses[fold][p] = teaching_loss(race, &trial, fold, estimates[fold] + (size_t)p * sizes[fold]);
-    }
-    if (!is_whole) {
+        (size_t)race->dataset->rows.count * type_bytes(run.trial.candidate->trace->features->type);
+    run.trial.setup.features = arena_copy(&arena, run.trial.setup.features, feature_bytes);
+    if (!attempt_folds(&run, search->fold_count)) {
         arena_free(&arena);
         return false;
     }
     for (int p = 0; p < dials.path_count; p++) {
         for (int fold = 0; fold < search->fold_count; fold++)
-            totals[p] += losses[fold][p];
+            totals[p] += run.losses[fold][p];
         least = fmin(least, totals[p]);
     }
     int best = dials.path_count - 1;
@@ -136,9 +165,12 @@ static bool attempt(Search *search, Dials dials, bool must_win) {
         if (study->learner->path_adds_cost ? totals[p] * tie_ratio <= least : totals[p] < totals[best])
             best = p;
     bool has_won = must_win || least < tie_ratio * search->loss;
-    for (int fold = 0; fold < search->fold_count && has_won; fold++)
-        teaching_hand_over(search->entrant, &race->split.folds[fold],
-                           estimates[fold] + (size_t)best * sizes[fold]);
+    for (int fold = 0; fold < search->fold_count && has_won; fold++) {
+        double *estimates = run.estimates[fold] + (size_t)best * run.sizes[fold];
+        ranks_share(race->watch.ranks, ranks_of_job(race->crew, fold, search->fold_count).first, estimates,
+                    sizeof(double) * run.sizes[fold]);
+        teaching_hand_over(search->entrant, &race->split.folds[fold], estimates);
+    }
     dials.knobs[0] = dials.path[best];
     if (has_won) {
         study->best = dials, search->loss = least;
@@ -186,18 +218,23 @@ static bool turn(Search *search, int k, int direction) {
 }
 
 /* The head of each fold trains on the others' estimates. */
+static void measure_fold(void *context, int fold, Ranks crew) {
+    const Search *search = context;
+    const Entrant *entrant = search->entrant;
+    Arena arena = {0};
+    if (ranks_is_leader(crew))
+        standing_measure(search->race, &entrant->standing, fold, entrant->candidate, &entrant->setup,
+                         teaching_train_head(search->race, &arena, entrant, search->fold_count, fold));
+    arena_free(&arena);
+}
+
 static void search_end(Search *search) {
     Race *race = search->race;
     Entrant *entrant = search->entrant;
     if (!search->tried.count)
         return;
-#pragma omp parallel for schedule(dynamic)
-    for (int fold = 0; fold < search->fold_count; fold++) {
-        Arena arena = {0};
-        standing_measure(race, &entrant->standing, fold, entrant->candidate, &entrant->setup,
-                         teaching_train_head(race, &arena, entrant, search->fold_count, fold));
-        arena_free(&arena);
-    }
+    ranks_run(race->crew, search->fold_count, measure_fold, search);
+    standing_share(race, &entrant->standing, entrant->candidate->trace, 0, search->fold_count);
     entrant->standing.fold_count = search->fold_count;
     entrant->is_complete = search->fold_count == race->split.count;
     for (int fold = 0; fold < search->fold_count; fold++)

@@ -188,5 +188,6 @@ void *teaching_train_head(const Race *race, Arena *arena, const Entrant *entrant
     int steps = entrant->candidate->trained_size < FEW_PARAMETERS ? FEW_STEPS : MANY_STEPS;
     Training training = {race->steps ? race->steps : steps, 0, random_keyed(race->random, (uint64_t)left_out),
                          .deadline = INFINITY, .watch = race->watch};
+    training.watch.ranks = (Ranks){0}; /* a head is small */
     return train(arena, entrant->candidate, &entrant->setup, &rows, &training);
 }

@@ -42,6 +42,18 @@ void ranks_share(Ranks ranks, int owner, void *data, size_t bytes) {
     }
 }
 
+int ranks_first_row(Ranks ranks, int rank, int count) {
+    return (int)((long long)count * (rank - ranks.first) / ranks_count(ranks));
+}
+
+void ranks_share_rows(Ranks ranks, void *rows, int count, size_t row_bytes) {
+    for (int rank = ranks.first; rank <= ranks.last; rank++) {
+        size_t first = (size_t)ranks_first_row(ranks, rank, count),
+               end = (size_t)ranks_first_row(ranks, rank + 1, count);
+        ranks_share(ranks, rank, (char *)rows + first * row_bytes, (end - first) * row_bytes);
+    }
+}
+
 int ranks_find(Ranks ranks, bool holds) {
     int size = ranks_count(ranks), place = ranks.own - ranks.first, found = holds ? ranks.own : INT_MAX;
     for (int reach = 1; reach < size && place % reach == 0; reach *= 2) {
@@ -58,14 +70,13 @@ int ranks_find(Ranks ranks, bool holds) {
 
 void ranks_run(Ranks ranks, int count, RankJob *run, void *context) {
     Arena arena = {0};
-    VECTOR(int) jobs = {0};
+    int *jobs = ARENA_ARRAY(&arena, int, count), own_count = 0, taken = 0;
     for (int job = 0; job < count; job++)
         if (ranks_include_own(ranks_of_job(ranks, job, count)))
-            VECTOR_PUSH(&arena, &jobs, job);
-    int taken = 0;
-#pragma omp parallel if (jobs.count)
-    for (int i = omp_get_thread_num(); i < jobs.count;
+            jobs[own_count++] = job;
+#pragma omp parallel if (own_count)
+    for (int i = omp_get_thread_num(); i < own_count;
          i = omp_get_num_threads() + __atomic_fetch_add(&taken, 1, __ATOMIC_RELAXED))
-        run(context, jobs.items[i], ranks_of_job(ranks, jobs.items[i], count));
+        run(context, jobs[i], ranks_of_job(ranks, jobs[i], count));
     arena_free(&arena);
 }

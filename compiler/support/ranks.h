@@ -30,6 +30,9 @@ Ranks ranks_of_job(Ranks ranks, int job, int count);
 void ranks_share(Ranks ranks, int owner, void *data, size_t bytes);
 /* Gives a variable the leader's value. */
 #define RANKS_AGREE(ranks, variable) ranks_share(ranks, (ranks).first, &(variable), sizeof(variable))
+/* Each rank has an even run of `count` rows, which ends where the next rank's would start. */
+int ranks_first_row(Ranks ranks, int rank, int count);
+void ranks_share_rows(Ranks ranks, void *rows, int count, size_t row_bytes);
 /* The lowest rank at which it holds, or -1. */
 int ranks_find(Ranks ranks, bool holds);
 

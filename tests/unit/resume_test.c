@@ -65,11 +65,15 @@ static void assert_same_file(Run first, Run second) {
 static void a_training_goes_on_from_its_step(void **state) {
     const char *source = "model m : Euclidean(2) -> Real { approximator = mlp(8); }";
     Run whole = fit(*state, source, (Run){.phase = "fitting", .steps = 600});
-    fit(*state, source, (Run){.phase = "fitting", .report = whole.reports - 2, .steps = 600});
-    Run resumed = fit(*state, source, (Run){.phase = "fitting", .steps = 600});
-    assert_contains(resumed.messages, "resumed from");
-    assert_in_range(resumed.reports, 2, whole.reports / 2);
-    assert_same_file(resumed, whole);
+    /* After an even and an odd number of refreshes, since each makes the optimiser trade its buffers. */
+    for (int left = 2; left > 0; left--) {
+        fit(*state, source, (Run){.phase = "fitting", .report = whole.reports - left, .steps = 600});
+        Run resumed = fit(*state, source, (Run){.phase = "fitting", .steps = 600});
+        assert_contains(resumed.messages, "resumed from");
+        assert_in_range(resumed.reports, 2, whole.reports / 2);
+        assert_same_file(resumed, whole);
+        assert_int_equal(remove(scratch_path(*state, "checkpoint")), 0);
+    }
 }
 
 static void a_race_of_learners_is_replayed(void **state) {
