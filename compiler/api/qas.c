@@ -3,6 +3,7 @@
 #include "api/arrays.h"
 #include "api/handle.h"
 #include "data/array_file.h"
+#include "data/file_list.h"
 #include "data/output.h"
 #include "fit/check.h"
 #include "fit/claims.h"
@@ -117,9 +118,26 @@ static RowOptions row_options(Qas *qas, QasTable table, const char *split_column
                         .skips_bad_rows = table.skips_bad_rows};
 }
 
+bool qas_path_includes(const char *path, const char *other) {
+    return file_list_includes(path, other);
+}
+
+static bool find_files(Qas *qas, QasTable table, RowOptions *input) {
+    Arena *arena = &qas->model.arena;
+    Strings paths = {0};
+    if (!table.path || table.arrays.count)
+        return true;
+    for (int i = 0; i <= table.more_paths.count; i++)
+        VECTOR_PUSH(arena, &paths, i ? table.more_paths.items[i - 1] : table.path);
+    if (!file_list_find(&input->files, arena, paths, &qas->diagnostics))
+        return false;
+    input->path = file_list_name(arena, input->files);
+    return true;
+}
+
 static bool take_table(Qas *qas, QasTable table, RowOptions *input) {
     *input = row_options(qas, table, qas->model.trace->signature.split.column);
-    return paths_from_caller(&qas->model, table.arrays, input);
+    return find_files(qas, table, input) && paths_from_caller(&qas->model, table.arrays, input);
 }
 
 bool qas_can_write(Qas *qas, const char *path) {

@@ -116,7 +116,12 @@ typedef struct QasTable {
     bool skips_bad_rows; /* with a warning for each */
     /* If there are any, they are read where they lie, and `path`, which may be NULL, only names them. */
     QasArrays arrays;
+    /* Further files of the same table, except in `qas_init`. These and `path` may then be globs. */
+    QasNames more_paths;
 } QasTable;
+
+/* Whether a table's path, which may be a glob or "-", stands for the regular file at `other`. */
+bool qas_path_includes(const char *path, const char *other);
 
 /* Writes a first model file, guessed from the table, to `path`, or to standard output if that is NULL.
  * `targets` are the columns to predict. The handle must be new, and holds no model afterwards. */

@@ -41,7 +41,7 @@ static int run(Qas *qas, const Call *call) {
     if (objection)
         return call_refuse(call, "%s", objection);
     const char *extension = strrchr(call->operands[0], '.');
-    if (call->operand_count == 2 || (extension && strcmp(extension, ".qas") == 0))
+    if (call->operand_count > 1 || (extension && strcmp(extension, ".qas") == 0))
         return fit_and_build(qas, call);
     for (Option option = 0; option < OPTION_COUNT; option++)
         if (call->options[option] && (ACCEPTS_FITTING & ~ACCEPTS(THREADS)) & 1U << option)
@@ -55,10 +55,10 @@ static int run(Qas *qas, const Call *call) {
 }
 
 const Command build_command = {"build",
-                               "(MODEL.qfit | MODEL.qas [TRAIN.csv]) -o FOLDER",
+                               "(MODEL.qfit | MODEL.qas [TRAIN.csv...]) -o FOLDER",
                                "Compile a model to a library and a C header",
                                1,
-                               2,
+                               ANY_TABLES,
                                ACCEPTS(OUTPUT) | ACCEPTS(NAME) | ACCEPTS(STATIC) | ACCEPTS(EMIT) |
                                    ACCEPTS(TARGET) | ACCEPTS(CPU) | ACCEPTS(GRID) | ACCEPTS_FITTING,
                                ACCEPTS(OUTPUT),

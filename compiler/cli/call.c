@@ -8,7 +8,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 const OptionInfo option_infos[OPTION_COUNT] = {
 #define OPTION(tag, name, value, help) {name, value, help},
@@ -166,8 +165,10 @@ int call_parse(Call *call, const Command *command, int count, char **words) {
         return call_refuse(call, "an argument is missing");
     if (call->operand_count > command->most_operands)
         return call_refuse(call, "`%s` is one argument too many", call->operands[command->most_operands]);
-    if (call->operand_count == 2 && strcmp(call->operands[0], "-") == 0 &&
-        strcmp(call->operands[1], "-") == 0)
+    int dashes = 0;
+    for (int i = 0; i < call->operand_count; i++)
+        dashes += strcmp(call->operands[i], "-") == 0;
+    if (dashes > 1)
         return call_refuse(call, "only one argument can be standard input");
     for (Option option = 0; option < OPTION_COUNT; option++)
         if (command->required & 1U << option && !call->options[option])
@@ -192,22 +193,23 @@ bool call_load(Qas *qas, const Call *call) {
     return qas_load(qas, call->operands[0]) && qas_move_grids(qas, call->grids);
 }
 
+/* A glob can also match the file that a shell has just made for standard output. */
 bool call_overwrites_input(const Call *call) {
-    struct stat output, input;
-    if (!call->options[OPTION_OUTPUT] || stat(call->options[OPTION_OUTPUT], &output) != 0 ||
-        !S_ISREG(output.st_mode))
-        return false;
+    const char *output = call->options[OPTION_OUTPUT];
     for (int i = 0; i < call->operand_count; i++) {
-        bool exists = strcmp(call->operands[i], "-") == 0 ? fstat(fileno(stdin), &input) == 0
-                                                          : stat(call->operands[i], &input) == 0;
-        if (exists && input.st_dev == output.st_dev && input.st_ino == output.st_ino)
-            return call_refuse(call, "the output would replace the input `%s`", call->options[OPTION_OUTPUT]);
+        if (output && qas_path_includes(call->operands[i], output))
+            return call_refuse(call, "the output would replace the input `%s`", output);
+        if (call->command->most_operands == ANY_TABLES && qas_path_includes(call->operands[i], "/dev/stdout"))
+            return call_refuse(call, "standard output goes to the input `%s`", call->operands[i]);
     }
     return false;
 }
 
-QasTable call_table(const Call *call, const char *path) {
-    return (QasTable){.path = path,
+QasTable call_table(const Call *call, int first) {
+    bool is_given = first < call->operand_count;
+    return (QasTable){.path = is_given ? call->operands[first] : NULL,
                       .columns = call->columns,
-                      .skips_bad_rows = call->options[OPTION_SKIP_BAD_ROWS] != NULL};
+                      .skips_bad_rows = call->options[OPTION_SKIP_BAD_ROWS] != NULL,
+                      .more_paths = {(const char *const *)call->operands + first + is_given,
+                                     call->operand_count - first - is_given}};
 }

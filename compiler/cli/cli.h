@@ -4,6 +4,8 @@
 
 #include "api/qas.h"
 
+#include <limits.h>
+
 enum { EXIT_DONE = 0, EXIT_FAULT = 1, EXIT_WRONG_CALL = 2, EXIT_TOLERANCE_NOT_MET = 3 };
 
 /* OPTION(tag, name, what its value is called or NULL, help). Shells complete PATH, and a|b. */
@@ -67,6 +69,9 @@ typedef struct Call {
     int sample_count;
 } Call;
 
+/* For `most_operands`: a model, and then the files of one table. */
+enum { ANY_TABLES = INT_MAX };
+
 struct Command {
     const char *name, *usage, *summary;
     int fewest_operands, most_operands;
@@ -89,14 +94,15 @@ void call_free(Call *call);
 int call_refuse(const Call *call, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Whether the output would replace one of the operands; if so, that has been printed. */
 bool call_overwrites_input(const Call *call);
-QasTable call_table(const Call *call, const char *path);
+/* The operands from `first` on; there may be none. */
+QasTable call_table(const Call *call, int first);
 
 /* Prints the diagnostics so far, in the form asked for. */
 void call_report(Qas *qas, const Call *call);
 /* Takes the fitted model that the first operand names, on the grids asked for. */
 bool call_load(Qas *qas, const Call *call);
 
-/* fitting.c: fits the open model, to the second operand if there is one, with a progress bar on a terminal.
+/* fitting.c: fits the open model, to the operands after the first, with a progress bar on a terminal.
  * `write_result` then puts out the result, and the errors are printed on `stream`. Gives the exit status,
  * unless a signal ends the program. */
 int fit_and_write(Qas *qas, const Call *call, const char *checkpoint,

@@ -32,10 +32,10 @@ static int run(Qas *qas, const Call *call) {
 }
 
 const Command fit_command = {"fit",
-                             "MODEL.qas [TRAIN.csv] -o MODEL.qfit",
+                             "MODEL.qas [TRAIN.csv...] -o MODEL.qfit",
                              "Fit a model to a table, or to a known function",
                              1,
-                             2,
+                             ANY_TABLES,
                              ACCEPTS(OUTPUT) | ACCEPTS_FITTING,
                              ACCEPTS(OUTPUT),
                              run};

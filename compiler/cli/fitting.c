@@ -90,8 +90,8 @@ static int conclude(Qas *qas, const char *checkpoint, FILE *stream) {
 
 int fit_and_write(Qas *qas, const Call *call, const char *checkpoint,
                   bool (*write_result)(Qas *, const Call *), FILE *stream) {
-    const char *table = call->operand_count == 2 ? call->operands[1] : NULL;
-    if (!table && !qas_is_stand_in(qas))
+    QasTable table = call_table(call, 1);
+    if (!table.path && !qas_is_stand_in(qas))
         return call_refuse(
             call, "a model's source needs a table to fit it to, unless it `approximates` a function");
     Display display = {.is_terminal = isatty(STDERR_FILENO)};
@@ -100,7 +100,7 @@ int fit_and_write(Qas *qas, const Call *call, const char *checkpoint,
     options.context = &display;
     options.interrupted = &caught_signal;
     options.checkpoint = checkpoint;
-    bool is_fitted = qas_fit(qas, call_table(call, table), options);
+    bool is_fitted = qas_fit(qas, table, options);
     if (display.is_terminal)
         fputs("\r\033[K", stderr);
     call_report(qas, call);

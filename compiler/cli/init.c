@@ -8,7 +8,7 @@ static int run(Qas *qas, const Call *call) {
     if (output && stat(output, &existing) == 0 && S_ISREG(existing.st_mode) && existing.st_size > 0)
         return call_refuse(call, "`%s` exists, and may hold your edits; remove it, or give another name",
                            output);
-    return exit_status(qas_init(qas, call_table(call, call->operands[0]), call->targets, output));
+    return exit_status(qas_init(qas, call_table(call, 0), call->targets, output));
 }
 
 const Command init_command = {"init",

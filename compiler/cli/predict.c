@@ -57,15 +57,14 @@ static int run(Qas *qas, const Call *call) {
         return EXIT_WRONG_CALL;
     if ((coverage || quantiles || options.adds_novelty) && (options.gives_atoms || options.sample_count))
         return call_refuse(call, "--coverage, --quantiles and --novelty do not go with --atoms or --samples");
-    return exit_status(call_load(qas, call) &&
-                       qas_predict(qas, call_table(call, call->operands[1]), options));
+    return exit_status(call_load(qas, call) && qas_predict(qas, call_table(call, 1), options));
 }
 
 const Command predict_command = {"predict",
-                                 "MODEL.qfit INPUTS.csv [-o OUTPUT.csv|OUTPUT.npz]",
+                                 "MODEL.qfit INPUTS.csv... [-o OUTPUT.csv|OUTPUT.npz]",
                                  "Predict a row for each row of a table",
                                  2,
-                                 2,
+                                 ANY_TABLES,
                                  ACCEPTS(OUTPUT) | ACCEPTS(KEEP) | ACCEPTS(PREFIX) | ACCEPTS(PROBABILITIES) |
                                      ACCEPTS(COVERAGE) | ACCEPTS(QUANTILES) | ACCEPTS(NOVELTY) |
                                      ACCEPTS(ATOMS) | ACCEPTS(SAMPLES) | ACCEPTS(SEED) | ACCEPTS(GRID) |

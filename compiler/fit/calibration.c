@@ -43,6 +43,7 @@ Dataset calibration_set_aside(Model *model, Dataset *dataset) {
         aside.values[kind] =
             ARENA_ARRAY(&model->arena, double, (size_t)count *(size_t)model_side(model, kind)->width);
     long *lines = dataset->rows.lines ? ARENA_ARRAY(&model->arena, long, all) : NULL;
+    const char **files = dataset->rows.files ? ARENA_ARRAY(&model->arena, const char *, all) : NULL;
     for (int row = 0; row < all; row++) {
         bool is_aside = places[row] < count;
         size_t place = (size_t)(is_aside ? aside.rows.count++ : kept++);
@@ -53,8 +54,10 @@ Dataset calibration_set_aside(Model *model, Dataset *dataset) {
         }
         if (lines && !is_aside)
             lines[place] = dataset->rows.lines[row];
+        if (files && !is_aside)
+            files[place] = dataset->rows.files[row];
     }
-    dataset->rows.count = kept, dataset->rows.lines = lines;
+    dataset->rows.count = kept, dataset->rows.lines = lines, dataset->rows.files = files;
     arena_free(&scratch);
     return aside;
 }

@@ -151,9 +151,9 @@ bool claims_test_on_rows(const Trace *trace, const Dataset *dataset, const void 
         memcpy(columns, (void *[]){DATASET_COLUMNS(dataset)}, DATASET_COLUMN_COUNT * sizeof(void *));
         long row = run_test(ev, &tests.items[t], (size_t)dataset->rows.count, columns, states);
         if (row >= 0)
-            ev->diagnostics->list.items[ev->diagnostics->list.count - 1]->label =
-                arena_format(&ev->diagnostics->arena, "first for %s of %s",
-                             line_describe(ev->arena, dataset->rows.lines[row]), dataset->rows.file);
+            ev->diagnostics->list.items[ev->diagnostics->list.count - 1]->label = arena_format(
+                &ev->diagnostics->arena, "first for %s of %s",
+                line_describe(ev->arena, dataset->rows.lines[row]), split_row_file(&dataset->rows, row));
         all_hold &= row < 0;
     }
     return all_hold;

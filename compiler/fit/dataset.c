@@ -12,7 +12,7 @@ typedef struct Loader {
     Compiled validate;
     VECTOR(double) values[SIDE_COUNT];
     VECTOR(long) lines;
-    Strings keys;
+    Strings keys, files;
 } Loader;
 
 /* Open labels are not numbered yet, and are right by definition, so the kernel sees them as zero. */
@@ -83,6 +83,7 @@ static bool keep_block(Loader *loader) {
                 VECTOR_PUSH(&model->arena, &loader->values[kind],
                             block->values[kind][(size_t)row * (size_t)width + (size_t)i]);
         }
+        VECTOR_PUSH(&model->arena, &loader->files, block->files[row]);
         VECTOR_PUSH(&model->arena, &loader->lines, block->lines[row]);
         if (loader->reader.options.extra.count)
             VECTOR_PUSH(&model->arena, &loader->keys, split_key(&model->arena, block->extra[row], format));
@@ -135,7 +136,7 @@ static bool has_values(const Loader *loader, SideKind kind) {
         while (at < loader->values[kind].count && isnan(loader->values[kind].items[at]))
             at += side->width;
         if (at >= loader->values[kind].count) {
-            diagnostic_file_error(loader->model->diagnostics, loader->reader.file, 0,
+            diagnostic_file_error(loader->model->diagnostics, loader->reader.name, 0,
                                   "the field `%s` is blank in every row", field->columns.name)
                 ->help = "nothing can be learned about it; leave it out of the model";
             return false;
@@ -157,7 +158,7 @@ static bool read_all(Loader *loader) {
         if (!validate_block(loader) || !keep_block(loader))
             return false;
     if (!loader->reader.has_failed && !loader->lines.count)
-        diagnostic_file_error(model->diagnostics, loader->reader.file, 0, "there are no rows to fit to");
+        diagnostic_file_error(model->diagnostics, loader->reader.name, 0, "there are no rows to fit to");
     bool is_read = !loader->reader.has_failed && loader->lines.count;
     for (SideKind kind = 0; (int)kind < sides && is_read; kind++)
         is_read = has_values(loader, kind) && bind_labels(loader, kind);
@@ -172,7 +173,8 @@ static bool load(Dataset *dataset, Model *model, RowOptions input, bool reads_ta
     bool is_loaded = rows_open(&loader.reader, model, input) && read_all(&loader);
     rows_close(&loader.reader);
     compiled_free(&loader.validate);
-    *dataset = (Dataset){{loader.lines.count, loader.keys.items, key, loader.reader.file, loader.lines.items},
+    *dataset = (Dataset){{loader.lines.count, loader.keys.items, key, loader.reader.name, loader.lines.items,
+                          loader.files.items},
                          {loader.values[SIDE_SOURCE].items, loader.values[SIDE_TARGET].items},
                          loader.reader.pool,
                          0};

@@ -33,6 +33,10 @@ static Split split_from_assignment(Arena *arena, const int *fold_of_row, int row
     return split;
 }
 
+const char *split_row_file(const SplitRows *rows, long row) {
+    return rows->files ? rows->files[row] : rows->file;
+}
+
 static bool check_row_count(const SplitRows *rows, Diagnostics *diagnostics) {
     if (rows->count < 2)
         diagnostic_file_error(diagnostics, rows->file, 0,
@@ -141,14 +145,14 @@ static bool read_times(const SplitRows *rows, TimedRow *timed, Diagnostics *diag
         const char *key = text_excerpt(&diagnostics->arena, rows->keys[row]);
         long line = rows->lines ? rows->lines[row] : 0;
         if (is_time)
-            diagnostic_file_error(diagnostics, rows->file, line,
+            diagnostic_file_error(diagnostics, split_row_file(rows, row), line,
                                   "`%s` in column `%s` is %s, but the first row has %s", key, rows->column,
                                   time_kind_describe(timed[row].time.kind),
                                   time_kind_describe(timed[0].time.kind))
                 ->help = "write every time in the same way";
         else
-            diagnostic_file_error(diagnostics, rows->file, line, "`%s` in column `%s` is not a time", key,
-                                  rows->column)
+            diagnostic_file_error(diagnostics, split_row_file(rows, row), line,
+                                  "`%s` in column `%s` is not a time", key, rows->column)
                 ->help = "write times as numbers or in ISO 8601, such as 2024-01-31 or 2024-01-31T12:30:00";
         return false;
     }

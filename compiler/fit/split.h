@@ -20,11 +20,14 @@ typedef struct Split {
 
 typedef struct SplitRows {
     int count;
-    const char *const *keys; /* each row's group or time; not needed to shuffle */
-    const char *column;      /* for messages: where the keys came from, */
-    const char *file;        /* its file, or NULL, */
-    const long *lines;       /* and each row's line, or NULL */
+    const char *const *keys;  /* each row's group or time; not needed to shuffle */
+    const char *column;       /* for messages: where the keys came from, */
+    const char *file;         /* its file, or NULL, */
+    const long *lines;        /* each row's line, or NULL, */
+    const char *const *files; /* and each row's file, or NULL if that is `file` */
 } SplitRows;
+
+const char *split_row_file(const SplitRows *rows, long row);
 
 /* Each row is held out once. `fold_count` must be at least 2, here and for groups. */
 bool split_shuffled(Split *split, Arena *arena, const SplitRows *rows, int fold_count, uint64_t seed,

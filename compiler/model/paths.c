@@ -10,14 +10,15 @@
 /* One row of the table, as a point of one path. */
 typedef struct Step {
     Timestamp time;
-    long line;
     const double *values;
+    int number; /* in the order read, which settles ties */
 } Step;
 
 typedef VECTOR(Step) Steps;
 
 typedef struct Input {
-    long line; /* of its first row */
+    const char *file; /* of its first row */
+    long line;
     bool is_bad;
     double *values[SIDE_COUNT];
     const char **extra;
@@ -28,26 +29,24 @@ struct Paths {
     StringSet ids;
     VECTOR(Input) inputs;
     int next;
-    int id_position;
-    int *time_positions; /* for each field; negative if it has no column of times */
 };
 
-static bool find_columns(RowReader *reader, Paths *paths) {
+bool paths_bind(RowReader *reader) {
     Model *model = reader->model;
     const Side *source = model_side(model, SIDE_SOURCE);
     const Columns *columns = table_columns(reader->table);
-    paths->id_position = columns_find(columns, source->id_column, model->diagnostics);
-    paths->time_positions = ARENA_ARRAY(&model->arena, int, source->count);
-    bool has_all = paths->id_position >= 0;
+    reader->id_position = columns_find(columns, source->id_column, model->diagnostics);
+    reader->time_positions = ARENA_ARRAY(&model->arena, int, source->count);
+    bool has_all = reader->id_position >= 0;
     for (int f = 0; f < source->count; f++) {
         const char *time = source->fields[f].time_column;
-        paths->time_positions[f] = time ? columns_find(columns, time, model->diagnostics) : -1;
-        has_all &= !time || paths->time_positions[f] >= 0;
+        reader->time_positions[f] = time ? columns_find(columns, time, model->diagnostics) : -1;
+        has_all &= !time || reader->time_positions[f] >= 0;
     }
     for (int f = 0; f < source->count; f++)
         has_all =
-            has_all && table_use(reader->table, &paths->time_positions[f], paths->time_positions[f] >= 0);
-    return has_all && table_use(reader->table, &paths->id_position, 1);
+            has_all && table_use(reader->table, &reader->time_positions[f], reader->time_positions[f] >= 0);
+    return has_all && table_use(reader->table, &reader->id_position, 1);
 }
 
 static Input *input_for(RowReader *reader, const char *id, const TableRow *row) {
@@ -55,7 +54,8 @@ static Input *input_for(RowReader *reader, const char *id, const TableRow *row) 
     Paths *paths = reader->paths;
     int position = string_set_add(&paths->ids, arena, id);
     if (position == paths->inputs.count) {
-        Input input = {.line = row->line,
+        Input input = {.file = reader->file,
+                       .line = row->line,
                        .extra = ARENA_ARRAY(arena, const char *, reader->options.extra.count),
                        .steps = ARENA_ARRAY(arena, Steps, model_side(reader->model, SIDE_SOURCE)->count)};
         for (int i = 0; i < reader->options.extra.count; i++)
@@ -77,11 +77,12 @@ static bool other_fields_repeat(RowReader *reader, Input *input, const char *id,
             for (int i = field->offset; !field->is_path && i < field->offset + field->columns.width; i++) {
                 if (values[i] != input->values[kind][i] &&
                     !(isnan(values[i]) && isnan(input->values[kind][i]))) {
-                    diagnostic_file_error(model->diagnostics, reader->file, line,
-                                          "column `%s` differs from %s, which has the same id `%s`",
-                                          model->bindings[kind].columns.items[i],
-                                          line_describe(&reader->block_arena, input->line),
-                                          text_excerpt(&reader->block_arena, id))
+                    diagnostic_file_error(
+                        model->diagnostics, reader->file, line,
+                        "column `%s` differs from %s, which has the same id `%s`",
+                        model->bindings[kind].columns.items[i],
+                        rows_describe_place(reader, &reader->block_arena, input->file, input->line),
+                        text_excerpt(&reader->block_arena, id))
                         ->help = "what is not part of a path must repeat on each of its rows";
                     return false;
                 }
@@ -91,8 +92,9 @@ static bool other_fields_repeat(RowReader *reader, Input *input, const char *id,
     return true;
 }
 
-static bool read_time(RowReader *reader, const Field *field, int position, const TableRow *row, Steps earlier,
-                      Timestamp *time) {
+static bool read_time(RowReader *reader, const Field *field, int position, const TableRow *row,
+                      const Input *input, Timestamp *time) {
+    Steps earlier = input->steps[field - model_side(reader->model, SIDE_SOURCE)->fields];
     Diagnostics *diagnostics = reader->model->diagnostics;
     double unused = 0;
     if (position < 0) {
@@ -111,7 +113,7 @@ static bool read_time(RowReader *reader, const Field *field, int position, const
         diagnostic_file_error(diagnostics, reader->file, row->line, "column `%s` has %s here, but %s on %s",
                               field->time_column, time_kind_describe(time->kind),
                               time_kind_describe(earlier.items[0].time.kind),
-                              line_describe(&reader->block_arena, earlier.items[0].line));
+                              rows_describe_place(reader, &reader->block_arena, input->file, input->line));
         return false;
     }
     return time->kind != TIME_NUMBER || table_number(reader->table, position, &unused, diagnostics);
@@ -129,11 +131,11 @@ static bool add_steps(RowReader *reader, Input *input, const TableRow *row) {
                                   "a path can have at most %zu points", SEQUENCE_MOST_POINTS);
             return false;
         }
-        Step step = {.line = row->line,
+        Step step = {.number = input->steps[f].count,
                      .values =
                          arena_copy(&reader->paths_arena, reader->block.values[SIDE_SOURCE] + field->offset,
                                     sizeof(double) * (size_t)field->columns.width)};
-        if (!read_time(reader, field, reader->paths->time_positions[f], row, input->steps[f], &step.time))
+        if (!read_time(reader, field, reader->time_positions[f], row, input, &step.time))
             return false;
         VECTOR_PUSH(&reader->paths_arena, &input->steps[f], step);
     }
@@ -142,7 +144,7 @@ static bool add_steps(RowReader *reader, Input *input, const TableRow *row) {
 
 /* One bad row spoils its whole path: leaving out a point would change the path without saying so. */
 static void read_row(RowReader *reader, const TableRow *row) {
-    const char *id = table_label(reader->table, reader->paths->id_position, reader->model->diagnostics);
+    const char *id = table_label(reader->table, reader->id_position, reader->model->diagnostics);
     Input *input = id ? input_for(reader, id, row) : NULL;
     if (input && (input->is_bad ||
                   (rows_read_cells(reader, 0, row->line) &&
@@ -156,8 +158,7 @@ static void read_row(RowReader *reader, const TableRow *row) {
 static int compare_steps(const void *a, const void *b) {
     const Step *first = a, *second = b;
     int order = decimal_compare(&first->time.value, &second->time.value);
-    return order ? order
-                 : (labs(first->line) > labs(second->line)) - (labs(first->line) < labs(second->line));
+    return order ? order : first->number - second->number;
 }
 
 /* Dates and times of day count in seconds. */
@@ -181,8 +182,9 @@ static bool pack_paths(RowReader *reader) {
             size +=
                 (size_t)paths->inputs.items[i].steps[f].count * (size_t)(1 + source->fields[f].columns.width);
     if (size >= SEQUENCE_START_LIMIT) {
-        diagnostic_file_error(reader->model->diagnostics, reader->file, 0,
-                              "the paths of one file can hold at most %zu numbers", SEQUENCE_START_LIMIT - 2);
+        diagnostic_file_error(reader->model->diagnostics, reader->name, 0,
+                              "the paths of one table can hold at most %zu numbers",
+                              SEQUENCE_START_LIMIT - 2);
         return false;
     }
     double *pool = ARENA_ARRAY(&reader->model->arena, double, size), *next = pool;
@@ -203,11 +205,9 @@ static bool pack_paths(RowReader *reader) {
 
 bool paths_read(RowReader *reader) {
     reader->paths = ARENA_NEW(&reader->model->arena, Paths);
-    if (!find_columns(reader, reader->paths))
-        return false;
     TableRow row = {0};
     for (TableStatus status = TABLE_ROW; status != TABLE_END && !rows_have_enough_errors(reader);) {
-        status = table_next(reader->table, &row, reader->model->diagnostics);
+        status = rows_step(reader, &row);
         if (status == TABLE_ROW)
             read_row(reader, &row);
         else if (status == TABLE_BAD_ROW)
@@ -226,6 +226,7 @@ bool paths_next(RowReader *reader, int row) {
         return false;
     const Input *input = &paths->inputs.items[paths->next++];
     RowBlock *block = &reader->block;
+    block->files[row] = input->file;
     block->lines[row] = input->line;
     block->is_bad[row] = input->is_bad;
     for (int i = 0; i < reader->options.extra.count; i++)

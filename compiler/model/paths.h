@@ -5,6 +5,8 @@
 
 #include "model/rows.h"
 
+/* Finds the ids and the times among the columns of the file in hand. */
+bool paths_bind(RowReader *reader);
 /* Reads every row, and gives the reader its pool. False if the reading must end. */
 bool paths_read(RowReader *reader);
 /* Puts the next input, in order of first appearance, at that row of the block. False at the end. */

@@ -12,6 +12,7 @@ struct Repairs {
     void *scratch[SIDE_COUNT];
     Compiled read;
     long row_count, count, first_line;
+    const char *first_file;
     int32_t first_failure;
 };
 
@@ -74,19 +75,21 @@ void repairs_count(Repairs *repairs, const RowBlock *block) {
     for (int row = 0; row < block->count; row++) {
         repairs->row_count += !block->is_bad[row];
         if (failures[row] && !block->is_bad[row] && !repairs->count++) {
+            repairs->first_file = block->files[row];
             repairs->first_line = block->lines[row];
             repairs->first_failure = failures[row];
         }
     }
 }
 
-void repairs_finish(Repairs *repairs, const char *file) {
+void repairs_finish(Repairs *repairs, const RowReader *reader) {
     Diagnostics *diagnostics = repairs->model->diagnostics;
     compiled_free(&repairs->read);
-    if (file && repairs->count)
+    if (!reader->has_failed && repairs->count)
         diagnostic_remark(
             diagnostics, SEVERITY_NOTE,
             "repaired rounding in %ld of the %ld rows of %s; first on %s, where, %s", repairs->count,
-            repairs->row_count, file, line_describe(&diagnostics->arena, repairs->first_line),
+            repairs->row_count, reader->name,
+            rows_describe_place(reader, &diagnostics->arena, repairs->first_file, repairs->first_line),
             failure_message(&diagnostics->arena, repairs->trace->evaluator, repairs->first_failure));
 }

@@ -9,7 +9,7 @@
 Repairs *repairs_new(Model *model);
 /* Looks at the rows of the block that are not bad. */
 void repairs_count(Repairs *repairs, const RowBlock *block);
-/* Notes the count, if there is a file to name, and frees the rest. */
-void repairs_finish(Repairs *repairs, const char *file);
+/* Notes the count, unless the reading failed, and frees the rest. */
+void repairs_finish(Repairs *repairs, const RowReader *reader);
 
 #endif

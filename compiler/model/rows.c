@@ -1,5 +1,6 @@
 #include "model/rows.h"
 
+#include "data/input.h"
 #include "data/text.h"
 #include "model/binding.h"
 #include "model/paths.h"
@@ -34,7 +35,6 @@ static Strings wanted_columns(const RowReader *reader) {
 static bool bind_side(RowReader *reader, SideKind kind) {
     Model *model = reader->model;
     const Side *side = model_side(model, kind);
-    reader->positions[kind] = ARENA_ARRAY(&model->arena, int, side->width);
     if (!model->bindings[kind].columns.count)
         reader->seen_labels[kind] = ARENA_ARRAY(&model->arena, StringSet, side->count);
     return side_bind(model, kind, table_columns(reader->table), reader->positions[kind]) &&
@@ -57,30 +57,58 @@ static TableOptions table_options(const RowReader *reader) {
     return options;
 }
 
+static bool reads_paths(const RowReader *reader) {
+    return model_side(reader->model, SIDE_SOURCE)->id_column && !reader->options.pool.values;
+}
+
+static bool bind_columns(RowReader *reader) {
+    Model *model = reader->model;
+    const Columns *columns = table_columns(reader->table);
+    Strings extra = reader->options.extra;
+    bool is_bound = true;
+    for (SideKind kind = 0; (int)kind < reader->side_count; kind++)
+        is_bound &= bind_side(reader, kind);
+    is_bound &= columns_find_all(columns, extra, reader->extra_positions, model->diagnostics) &&
+                table_use(reader->table, reader->extra_positions, extra.count);
+    return is_bound &&
+           (!reader->options.reads_target ||
+            columns_check_disjoint(columns, reader->positions[SIDE_SOURCE],
+                                   model_side(model, SIDE_SOURCE)->width, reader->positions[SIDE_TARGET],
+                                   model_side(model, SIDE_TARGET)->width, model->diagnostics)) &&
+           (!reads_paths(reader) || paths_bind(reader));
+}
+
+/* The first file settles which columns the fields read, if a fit has not. Each later one is searched for
+ * those names, so its order, its format and its other columns may differ. There is no table after a failure.
+ */
+static bool open_next_file(RowReader *reader) {
+    Strings files = reader->options.files;
+    const char *path = files.count ? files.items[reader->opened_count] : reader->options.path;
+    TableOptions options = table_options(reader);
+    reader->opened_count++;
+    reader->file = arena_string(&reader->model->arena, input_name(path));
+    table_close(reader->table);
+    reader->table = table_open(path, &options, reader->model->diagnostics);
+    if (reader->table && !bind_columns(reader)) {
+        table_close(reader->table);
+        reader->table = NULL;
+    }
+    return reader->table;
+}
+
 bool rows_open(RowReader *reader, Model *model, RowOptions options) {
     Arena *arena = &model->arena;
     *reader = (RowReader){.model = model,
                           .options = options,
+                          .name = arena_string(arena, input_name(options.path)),
                           .faults = model->diagnostics,
                           .side_count = options.reads_target ? SIDE_COUNT : 1,
+                          .extra_positions = ARENA_ARRAY(arena, int, options.extra.count),
+                          .pool = options.pool,
                           .has_failed = true};
-    TableOptions for_table = table_options(reader);
-    reader->table = table_open(options.path, &for_table, model->diagnostics);
-    if (!reader->table)
-        return false;
-    const Columns *columns = table_columns(reader->table);
-    reader->file = arena_string(arena, columns->file);
-    reader->extra_positions = ARENA_ARRAY(arena, int, options.extra.count);
-    bool is_bound = true;
     for (SideKind kind = 0; (int)kind < reader->side_count; kind++)
-        is_bound &= bind_side(reader, kind);
-    is_bound &= columns_find_all(columns, options.extra, reader->extra_positions, model->diagnostics) &&
-                table_use(reader->table, reader->extra_positions, options.extra.count);
-    if (!is_bound ||
-        (options.reads_target &&
-         !columns_check_disjoint(columns, reader->positions[SIDE_SOURCE],
-                                 model_side(model, SIDE_SOURCE)->width, reader->positions[SIDE_TARGET],
-                                 model_side(model, SIDE_TARGET)->width, model->diagnostics)))
+        reader->positions[kind] = ARENA_ARRAY(arena, int, model_side(model, kind)->width);
+    if (!open_next_file(reader))
         return false;
     for (SideKind kind = 0; (int)kind < reader->side_count; kind++)
         reader->block.values[kind] =
@@ -88,10 +116,20 @@ bool rows_open(RowReader *reader, Model *model, RowOptions options) {
     reader->block.extra = ARENA_ARRAY(arena, const char *, BLOCK_ROWS *options.extra.count);
     reader->repairs = options.reads_target ? repairs_new(model) : NULL;
     reader->has_failed = false;
-    reader->pool = options.pool;
-    reader->has_failed =
-        model_side(model, SIDE_SOURCE)->id_column && !options.pool.values && !paths_read(reader);
+    reader->has_failed = reads_paths(reader) && !paths_read(reader);
     return !reader->has_failed;
+}
+
+TableStatus rows_step(RowReader *reader, TableRow *row) {
+    TableStatus status = table_next(reader->table, row, reader->faults);
+    while (status == TABLE_END && reader->opened_count < reader->options.files.count)
+        status = open_next_file(reader) ? table_next(reader->table, row, reader->faults) : TABLE_FAILED;
+    return status;
+}
+
+const char *rows_describe_place(const RowReader *reader, Arena *arena, const char *file, long line) {
+    const char *place = line_describe(arena, line);
+    return reader->options.files.count > 1 ? arena_format(arena, "%s of %s", place, file) : place;
 }
 
 static bool read_label(RowReader *reader, SideKind kind, int field_position, int position, long line,
@@ -201,7 +239,8 @@ void rows_count_bad(RowReader *reader, bool can_skip) {
     fault->severity = SEVERITY_WARNING;
     diagnostics->list.count -= reader->bad_count > MOST_WARNINGS;
     if (reader->bad_count > MOST_WARNINGS && reader->bad_count <= MOST_LISTED)
-        VECTOR_PUSH(&reader->model->arena, &reader->unexplained_lines, fault->line);
+        VECTOR_PUSH(&reader->model->arena, &reader->unexplained_places,
+                    rows_describe_place(reader, &reader->model->arena, fault->file, fault->line));
     if (reader->bad_count >= MOST_WARNINGS && !reader->paths)
         reader->faults = &reader->unshown;
 }
@@ -222,10 +261,11 @@ static void mark_bad(RowReader *reader, int row) {
 static bool read_next(RowReader *reader, int place) {
     RowBlock *block = &reader->block;
     TableRow row = {0};
-    TableStatus status = table_next(reader->table, &row, reader->faults);
+    TableStatus status = rows_step(reader, &row);
     reader->has_failed |= status == TABLE_FAILED;
     if (status == TABLE_END || status == TABLE_FAILED)
         return false;
+    block->files[place] = reader->file;
     block->lines[place] = row.line;
     block->is_bad[place] = false;
     for (int i = 0; i < reader->options.extra.count; i++)
@@ -269,7 +309,7 @@ bool rows_report_failures(RowReader *reader, const int32_t *failures) {
         if (!failures[row] || reader->block.is_bad[row])
             continue;
         diagnostic_file_error(
-            reader->faults, reader->file, reader->block.lines[row], "%s",
+            reader->faults, reader->block.files[row], reader->block.lines[row], "%s",
             failure_message(&reader->block_arena, reader->model->trace->evaluator, failures[row]));
         mark_bad(reader, row);
     }
@@ -280,13 +320,13 @@ bool rows_report_failures(RowReader *reader, const int32_t *failures) {
 
 /* NULL if each skipped row had a warning. */
 static const char *list_unexplained(const RowReader *reader, Arena *arena) {
-    if (!reader->unexplained_lines.count)
+    if (!reader->unexplained_places.count)
         return NULL;
     Writer writer;
     FILE *stream = writer_begin(&writer);
     fputs("besides those above:", stream);
-    for (int i = 0; i < reader->unexplained_lines.count; i++)
-        fprintf(stream, "%s %s", i ? "," : "", line_describe(arena, reader->unexplained_lines.items[i]));
+    for (int i = 0; i < reader->unexplained_places.count; i++)
+        fprintf(stream, "%s %s", i ? "," : "", reader->unexplained_places.items[i]);
     if (reader->bad_count > MOST_LISTED)
         fprintf(stream, ", and %ld more", reader->bad_count - MOST_LISTED);
     return writer_finish(&writer, arena);
@@ -296,16 +336,16 @@ void rows_close(RowReader *reader) {
     Diagnostics *diagnostics = reader->model->diagnostics;
     if (reader->bad_count && reader->options.skips_bad_rows && !reader->has_failed)
         diagnostic_remark(diagnostics, SEVERITY_NOTE, "skipped %ld of the %ld %s of %s", reader->bad_count,
-                          reader->row_count, reader->paths ? "paths" : "rows", reader->file)
+                          reader->row_count, reader->paths ? "paths" : "rows", reader->name)
             ->detail = list_unexplained(reader, &diagnostics->arena);
     else if (reader->bad_count && !reader->options.skips_bad_rows && !reader->options.arrays.count)
         diagnostic_remark(diagnostics, SEVERITY_NOTE, "--skip-bad-rows leaves such rows out");
     if (reader->unlabelled_count && !reader->has_failed)
         diagnostic_remark(
             diagnostics, SEVERITY_NOTE, "left out %ld of the %ld %s of %s, whose whole target is blank",
-            reader->unlabelled_count, reader->row_count, reader->paths ? "paths" : "rows", reader->file);
+            reader->unlabelled_count, reader->row_count, reader->paths ? "paths" : "rows", reader->name);
     if (reader->repairs)
-        repairs_finish(reader->repairs, reader->has_failed ? NULL : reader->file);
+        repairs_finish(reader->repairs, reader);
     table_close(reader->table);
     diagnostics_clear(&reader->unshown);
     arena_free(&reader->paths_arena);

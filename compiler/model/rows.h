@@ -9,6 +9,7 @@ enum { BLOCK_ROWS = 1024 };
 
 typedef struct RowOptions {
     const char *path;
+    Strings files; /* if there are any, they are read in turn as one table, and `path` only names it */
     Arrays arrays; /* if there are any, `path` only names them in messages */
     Strings names; /* of the columns, for a file with no header */
     bool skips_bad_rows;
@@ -20,6 +21,7 @@ typedef struct RowOptions {
 typedef struct RowBlock {
     int count;
     double *values[SIDE_COUNT]; /* contiguous rows */
+    const char *files[BLOCK_ROWS];
     long lines[BLOCK_ROWS];
     bool is_bad[BLOCK_ROWS]; /* skipped, and already reported or counted */
     const char **extra;      /* for each row, a cell for each extra column */
@@ -31,8 +33,11 @@ typedef struct Repairs Repairs;
 typedef struct RowReader {
     Model *model;
     RowOptions options;
-    Table *table;
+    const char *name; /* of the whole table, for messages */
+    Table *table;     /* the file in hand */
     const char *file;
+    int opened_count;
+    int *time_positions, id_position; /* if there are paths to read; a field with no times has -1 */
     int side_count;
     int *positions[SIDE_COUNT], *extra_positions;
     /* While the model has no bindings, each open label reads as its position in one of these, by field. */
@@ -47,7 +52,7 @@ typedef struct RowReader {
     /* Where a bad row is reported: at first the model's, and then, so that memory stays bounded, `unshown`.
      */
     Diagnostics *faults, unshown;
-    VECTOR(long) unexplained_lines;
+    Strings unexplained_places;
     bool has_failed;
 } RowReader;
 
@@ -61,8 +66,12 @@ bool rows_report_failures(RowReader *reader, const int32_t *failures);
 /* Says how many rows were skipped, and how many repaired. */
 void rows_close(RowReader *reader);
 
-/* For paths.c. The first reads the table's current row into a row of the block. The second counts the error
- * just reported, and makes it a warning if it may be skipped. */
+/* Such as "line 8"; among several files, "line 8 of b.csv". */
+const char *rows_describe_place(const RowReader *reader, Arena *arena, const char *file, long line);
+
+/* For paths.c. The first moves to the next row, in this file or a later one. The second reads that row into a
+ * row of the block. The third counts the error just reported, and makes it a warning if it may be skipped. */
+TableStatus rows_step(RowReader *reader, TableRow *row);
 bool rows_read_cells(RowReader *reader, int row, long line);
 void rows_count_bad(RowReader *reader, bool can_skip);
 bool rows_have_enough_errors(const RowReader *reader);

@@ -37,10 +37,12 @@ static bool measure_rows(Model *model, Evaluation *evaluation) {
         for (size_t i = 0; i < (size_t)block->count; i++) {
             if (block->is_bad[i])
                 continue;
-            MeasuredRow row = {block->lines[i],
+            MeasuredRow row = {block->files[i],
+                               block->lines[i],
                                block->values[SIDE_SOURCE] + i * (size_t)model_side(model, SIDE_SOURCE)->width,
                                block->values[SIDE_TARGET] + i * (size_t)target->width,
-                               points + i * (size_t)target->width, distances + i * (size_t)width};
+                               points + i * (size_t)target->width,
+                               distances + i * (size_t)width};
             coverage_count(evaluation->coverage, row.truth, row.prediction, row.errors,
                            evidence + i * evidence_size);
             if (evaluation->observer.see)
@@ -48,7 +50,7 @@ static bool measure_rows(Model *model, Evaluation *evaluation) {
         }
     }
     if (!evaluation->reader.has_failed && !evaluation->errors.count)
-        diagnostic_file_error(model->diagnostics, evaluation->reader.file, 0,
+        diagnostic_file_error(model->diagnostics, evaluation->reader.name, 0,
                               "there are no rows to evaluate");
     return !evaluation->reader.has_failed && evaluation->errors.count;
 }

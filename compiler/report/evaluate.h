@@ -5,6 +5,7 @@
 #include "model/rows.h"
 
 typedef struct MeasuredRow {
+    const char *file;
     long line;
     const double *input, *truth, *prediction; /* as they are written */
     const double *errors;                     /* see `Trace.errors` */

@@ -16,6 +16,7 @@ enum { WORST_ROWS = 10, SHOWN_CELLS = 9, BINS = 40 };
 typedef struct Page {
     Model *model;
     Gallery *gallery;
+    bool has_several_files;
     VECTOR(double) errors; /* by row and field */
     json_t *worst;         /* worst first */
     double worst_errors[WORST_ROWS + 1];
@@ -47,11 +48,13 @@ static void keep_if_worst(Page *page, MeasuredRow row) {
     page->worst_errors[place] = error;
     if (place == WORST_ROWS)
         return;
-    json_array_insert_new(page->worst, place,
-                          json_pack("{s:I, s:o, s:o, s:o, s:o}", "line", (json_int_t)row.line, "error",
-                                    json_from_number(error), "input", cells_json(source, row.input), "truth",
-                                    cells_json(target, row.truth), "prediction",
-                                    cells_json(target, row.prediction)));
+    json_array_insert_new(
+        page->worst, place,
+        json_pack("{s:s*, s:I, s:o, s:o, s:o, s:o}", "file",
+                  page->has_several_files ? text_excerpt(&page->model->arena, basename(row.file)) : NULL,
+                  "line", (json_int_t)row.line, "error", json_from_number(error), "input",
+                  cells_json(source, row.input), "truth", cells_json(target, row.truth), "prediction",
+                  cells_json(target, row.prediction)));
     json_array_remove(page->worst, WORST_ROWS);
 }
 
@@ -116,7 +119,7 @@ static void print_page(const char *figures, FILE *stream) {
 
 bool report_page(Model *model, RowOptions input, FILE *stream) {
     enum { DIGITS = 12 };
-    Page page = {model, .gallery = gallery_new(model)};
+    Page page = {model, .gallery = gallery_new(model), .has_several_files = input.files.count > 1};
     if (!page.gallery)
         return false;
     page.worst = json_array();

@@ -67,7 +67,7 @@ function worstRows() {
     (fields.length > 1 ? `${name} = ` : "") + (path ? "a path" : values[f].map(cell).join(", ") + (width > values[f].length ? ", …" : "")))
     .join("; ") + (fields.length > MOST_PANELS ? "; …" : "");
   return table(["place", "error", "truth", "prediction", "input"], report.worst.map(row =>
-    [placeText(row.line), figureText(row.error), side(model.target, row.truth), side(model.target, row.prediction), side(model.source, row.input)]), 0, 2);
+    [placeText(row.line) + (row.file ? ` of ${row.file}` : ""), figureText(row.error), side(model.target, row.truth), side(model.target, row.prediction), side(model.source, row.input)]), 0, 2);
 }
 
 function pipeline() {
