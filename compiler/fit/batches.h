@@ -3,7 +3,6 @@
 #ifndef QAS_FIT_BATCHES_H
 #define QAS_FIT_BATCHES_H
 
-#include "fit/store.h"
 #include "fit/train.h"
 
 enum { BATCH_ROWS = 256 };

@@ -76,9 +76,9 @@ static int first_row(const Chunks *chunks, int chunk) {
     return MIN(chunks->rows, (chunks->first + chunk) * tiles / chunks->count * tile);
 }
 
-bool chunks_need_row(const Chunks *chunks, int place) {
-    return chunks->own_count == chunks->count ||
-           (first_row(chunks, 0) <= place && place < first_row(chunks, chunks->own_count));
+int chunks_own_rows(const Chunks *chunks, int *first) {
+    *first = first_row(chunks, 0);
+    return first_row(chunks, chunks->own_count) - *first;
 }
 
 static void run_chunk(const Chunks *chunks, const Batch *batch, int chunk) {

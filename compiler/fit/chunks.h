@@ -5,10 +5,8 @@
 #ifndef QAS_FIT_CHUNKS_H
 #define QAS_FIT_CHUNKS_H
 
-#include "fit/candidate.h"
+#include "fit/batches.h"
 #include "support/ranks.h"
-
-enum { BATCH_ROWS = 256 };
 
 typedef struct Chunks Chunks;
 
@@ -18,8 +16,8 @@ int chunks_count(const Candidate *candidate, int rows);
 Ranks chunks_crew(const Candidate *candidate, int rows, Ranks ranks);
 /* The sum will be put in `totals`. */
 Chunks *chunks_new(Arena *arena, const Candidate *candidate, int rows, Ranks crew, char *totals);
-/* Whether this rank reads that row of the batch. */
-bool chunks_need_row(const Chunks *chunks, int place);
+/* How many rows of the batch this rank reads, from the place that goes to `first`. */
+int chunks_own_rows(const Chunks *chunks, int *first);
 
 typedef struct Batch {
     char *features, *labels;

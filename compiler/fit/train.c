@@ -41,14 +41,6 @@ static Workspace workspace_new(Arena *arena, const Candidate *candidate, const S
     return space;
 }
 
-static void take_row(const Workspace *space, int place, int row) {
-    size_t features = type_bytes(space->candidate->trace->features->type),
-           label = type_bytes(space->candidate->trace->label->type);
-    memcpy(space->features + (size_t)place * features, space->setup->features + (size_t)row * features,
-           features);
-    memcpy(space->labels + (size_t)place * label, space->setup->labels + (size_t)row * label, label);
-}
-
 static int32_t run_once(const Workspace *space, Part part, void *out) {
     return space->candidate->kernels[part]->run(1, NULL, space->tensors, out, NULL, space->work);
 }
@@ -86,23 +78,6 @@ static bool refresh_derived(const Workspace *space) {
     return true;
 }
 
-/* The training rows in a fresh order for each pass. */
-typedef struct Batches {
-    int *order;
-    int count, next, size;
-    Random random;
-} Batches;
-
-static void take_batch(const Workspace *space, Batches *batches, const Chunks *chunks) {
-    for (int i = 0; i < batches->size; i++) {
-        if (batches->next == 0)
-            random_shuffle(&batches->random, batches->order, batches->count);
-        if (chunks_need_row(chunks, i))
-            take_row(space, i, batches->order[batches->next]);
-        batches->next = (batches->next + 1) % batches->count;
-    }
-}
-
 typedef struct Descent {
     Arena arena;
     Training *training;
@@ -123,25 +98,15 @@ static uint64_t descent_key(const Descent *descent) {
     const Trace *trace = space->candidate->trace;
     uint64_t key = key_with((uint64_t)trace->recipe.items[0].plan, space->tensors, space->tensor_bytes);
     key = KEY_WITH(KEY_WITH(KEY_WITH(key, training->steps), training->weight_decay), training->random);
-    for (int i = 0; i < descent->batches.count; i++) {
-        take_row(space, 0, descent->batches.order[i]);
-        key = key_with(key_with(key, space->features, type_bytes(trace->features->type)), space->labels,
-                       type_bytes(trace->label->type));
-    }
-    return key;
+    return batches_key(&descent->batches, key);
 }
 
 /* It holds only until the next step. */
 static Stretches descent_state(Arena *arena, Descent *descent) {
-    Batches *batches = &descent->batches;
-    Stretch parts[] = {descent->trained,
-                       {&descent->step, sizeof descent->step},
-                       {batches->order, sizeof(int) * (size_t)batches->count},
-                       {&batches->next, sizeof batches->next},
-                       {&batches->random, sizeof batches->random}};
     Stretches state = {0};
-    for (int i = 0; i < COUNT_OF(parts); i++)
-        VECTOR_PUSH(arena, &state, parts[i]);
+    VECTOR_PUSH(arena, &state, descent->trained);
+    VECTOR_PUSH(arena, &state, (Stretch){&descent->step, sizeof descent->step});
+    batches_list_state(&descent->batches, arena, &state);
     optimisers_list_state(descent->optimisers, arena, &state);
     return state;
 }
@@ -156,12 +121,22 @@ static void keep_state(Descent *descent, double work_start) {
     arena_free(&arena);
 }
 
+static void take_batch(Descent *descent) {
+    const Workspace *space = &descent->space;
+    const Trace *trace = space->candidate->trace;
+    int first = 0, count = chunks_own_rows(descent->chunks, &first);
+    batches_advance(&descent->batches);
+    batches_read(&descent->batches, first, count,
+                 space->features + (size_t)first * type_bytes(trace->features->type),
+                 space->labels + (size_t)first * type_bytes(trace->label->type));
+}
+
 /* The gradient is a sum over the batch, not a mean; the optimiser does not depend on its scale. */
 static void take_step(Descent *descent, double share, char *gradient) {
     const Workspace *space = &descent->space;
     const Trace *trace = space->candidate->trace;
     double rate = peak_rate * fmin(share / warm_up_share, (1 - share) / (1 - warm_up_share));
-    take_batch(space, &descent->batches, descent->chunks);
+    take_batch(descent);
     if (!refresh_derived(space))
         return;
     chunks_sum(descent->chunks, (Batch){space->features, space->labels, space->derived, share});
@@ -210,14 +185,14 @@ void *train(Arena *arena, const Candidate *candidate, const Setup *setup, const 
     Descent descent = {.training = training, .watch = training->watch};
     Arena *scratch = &descent.arena;
     Journal *journal = training->watch.journal;
-    int batch_rows = MIN(BATCH_ROWS, fold->training_count);
+    int batch_rows =
+        (int)MIN(BATCH_ROWS, training->store ? training->store->rows.count : (size_t)fold->training_count);
     Ranks crew = descent.watch.ranks = chunks_crew(candidate, batch_rows, training->watch.ranks);
     if (!ranks_include_own(crew))
         return NULL;
     double start = clock_seconds();
     descent.batches =
-        (Batches){arena_copy(scratch, fold->training, sizeof(int) * (size_t)fold->training_count),
-                  fold->training_count, 0, batch_rows, random_keyed(training->random, 1)};
+        batches_new(scratch, candidate, setup, fold, training->store, random_keyed(training->random, 1));
     descent.space = workspace_new(scratch, candidate, setup, batch_rows);
     initialise(scratch, &descent.space, training->random);
     descent.chunks =
@@ -269,7 +244,7 @@ static bool judge_rows(Part part, const Candidate *candidate, const Setup *setup
     if (trained)
         memcpy(space.tensors + states, trained, space.tensor_bytes - states);
     for (int i = 0; i < count; i++)
-        take_row(&space, i, rows[i]);
+        setup_copy_row(setup, trace, (size_t)rows[i], i, space.features, space.labels);
     bool has_failed = run_once(&space, PART_PREPARE, space.derived);
     void *columns[] = {space.features, space.labels, ARENA_ARRAY(&scratch, double, count), first, second};
     candidate->kernels[part]->run((size_t)count, columns, space.derived, NULL, NULL, space.work);

@@ -4,8 +4,8 @@
 #define QAS_FIT_TRAIN_H
 
 #include "fit/candidate.h"
-#include "fit/dataset.h"
 #include "fit/journal.h"
+#include "fit/store.h"
 #include "support/random.h"
 
 /* The states fitted to some rows, and every row as training then sees it. */
@@ -26,7 +26,8 @@ typedef struct Training {
     /* Called now and then with the share done, if not NULL. */
     void (*progress)(void *context, double share);
     void *context;
-    Watch watch; /* an interruption brings the deadline forward to a moment later */
+    Watch watch;        /* an interruption brings the deadline forward to a moment later */
+    const Store *store; /* unless NULL, training is on all its rows, in place of the fold's */
 } Training;
 
 /* Returns the trained tensors as they lie in a block, and sets `steps` to the number that were taken. The
