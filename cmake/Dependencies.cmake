@@ -1,6 +1,9 @@
 find_package(BISON 3.6 REQUIRED)
 find_package(FLEX 2.6 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
+if(QAS_MPI)
+    find_package(MPI 3 COMPONENTS C)
+endif()
 
 find_package(LLVM 19.1 CONFIG REQUIRED HINTS /usr/lib/llvm-19)
 # Bitcode must come from the same release of LLVM that reads it.

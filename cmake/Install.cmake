@@ -2,6 +2,9 @@
 include(CMakePackageConfigHelpers)
 
 install(TARGETS qas EXPORT qasTargets)
+if(TARGET qas-mpi)
+    install(TARGETS qas-mpi COMPONENT mpi)
+endif()
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs editors examples TYPE DOC USE_SOURCE_PERMISSIONS)
 
@@ -40,6 +43,8 @@ qas_install_printed(_qas "completion;zsh" ${data}/zsh/site-functions ${data}/zsh
 
 if(PROJECT_IS_TOP_LEVEL)
     set(CPACK_GENERATOR DEB)
+    # Without qas-mpi, which would make it depend on MPI, and which a cluster builds against its own.
+    set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} qas Unspecified /)
     set(CPACK_PACKAGE_CONTACT "The qas project")
     set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "compiler for models between metric spaces")
     set(CPACK_PACKAGE_DESCRIPTION

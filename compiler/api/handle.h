@@ -4,11 +4,13 @@
 
 #include "api/qas.h"
 #include "model/rows.h"
+#include "support/ranks.h"
 
 struct Qas {
     Diagnostics diagnostics;
     Model model;
     Arena results;
+    Ranks ranks;
 };
 
 /* given_paths.c: puts the arrays that have `lengths` into a pool, and an array of handles in the place of

@@ -51,6 +51,11 @@ void qas_report_json(Qas *qas, FILE *stream) {
     diagnostics_clear(&qas->diagnostics);
 }
 
+void qas_join(Qas *qas, QasRanks ranks) {
+    qas->ranks =
+        (Ranks){.own = ranks.own, .last = ranks.count - 1, .swap = ranks.swap, .context = ranks.context};
+}
+
 void qas_remark(Qas *qas, QasRemark kind, const char *format, ...) {
     diagnostic_remark(&qas->diagnostics, kind == QAS_WARNING ? SEVERITY_WARNING : SEVERITY_NOTE, "%s",
                       ARENA_VARARGS(&qas->diagnostics.arena, format));
@@ -170,15 +175,21 @@ bool qas_fit(Qas *qas, QasTable training, QasFitOptions options) {
     RowOptions input;
     if (!split_from_caller(qas, training.arrays) || !take_table(qas, training, &input))
         return false;
-    return model_fit(&qas->model, &(FitOptions){input,
-                                                options.seed,
-                                                options.steps,
-                                                options.seconds,
-                                                options.threads,
-                                                options.progress,
-                                                options.context,
-                                                options.checkpoint,
-                                                {.interrupted = options.interrupted}});
+    return model_fit(&qas->model,
+                     &(FitOptions){input,
+                                   options.seed,
+                                   options.steps,
+                                   options.seconds,
+                                   options.threads,
+                                   options.progress,
+                                   options.context,
+                                   options.checkpoint,
+                                   {.interrupted = ranks_count(qas->ranks) > 1 ? NULL : options.interrupted,
+                                    .ranks = qas->ranks}});
+}
+
+void qas_remove_checkpoint(const char *path) {
+    journal_remove_checkpoint(path);
 }
 
 static bool commit_if(bool is_written, Output *output) {

@@ -31,6 +31,22 @@ void qas_report(Qas *qas, FILE *stream);
 /* The same as a line of JSON each; see docs/editors.md. */
 void qas_report_json(Qas *qas, FILE *stream);
 
+/* Processes that work together, as those of `qas-mpi` do. */
+typedef struct QasRanks {
+    int own, count; /* this one, from 0, of so many */
+    /* Sends to the partner and receives from it at once, as MPI_Sendrecv does. It must not return if it
+     * fails. Any thread may call it, but one at a time. */
+    void (*swap)(void *context, int partner, const void *sent, size_t sent_bytes, void *received,
+                 size_t received_bytes);
+    void *context;
+} QasRanks;
+
+/* From now on the ranks divide the work of `qas_fit`, `qas_predict` and `qas_evaluate`. They must all make
+ * the same calls of these, on the same regular files or arrays. Each gets the model that one process would
+ * fit, though such a fit is never `interrupted`; only rank 0 writes predictions and errors. If a call fails
+ * at one rank, the others may wait for ever, so end them all. */
+void qas_join(Qas *qas, QasRanks ranks);
+
 typedef enum QasRemark { QAS_WARNING, QAS_NOTE } QasRemark;
 
 /* Records a message of the caller's own, to be reported with the rest. */
@@ -143,6 +159,9 @@ typedef struct QasFitOptions {
      * interrupted; or NULL. Remove it once the model is saved. */
     const char *checkpoint;
 } QasFitOptions;
+
+/* With the parts that other ranks keep beside it. */
+void qas_remove_checkpoint(const char *path);
 
 /* Whether a file could be written at `path`, to be asked before a long fit. */
 bool qas_can_write(Qas *qas, const char *path);

@@ -26,7 +26,7 @@ static bool build_fitted(Qas *qas, const Call *call) {
 
 static int fit_and_build(Qas *qas, const Call *call) {
     if (!qas_open(qas, call->operands[0], call->options[OPTION_MODEL]) ||
-        !qas_can_build(qas, build_options(call)))
+        (call_is_leading(call) && !qas_can_build(qas, build_options(call))))
         return EXIT_FAULT;
     char *checkpoint =
         text_format("%s/%s.checkpoint", call->options[OPTION_OUTPUT], basename(call->operands[0]));
@@ -43,6 +43,8 @@ static int run(Qas *qas, const Call *call) {
     const char *extension = strrchr(call->operands[0], '.');
     if (call->operand_count > 1 || (extension && strcmp(extension, ".qas") == 0))
         return fit_and_build(qas, call);
+    if (!call_is_leading(call))
+        return EXIT_DONE;
     for (Option option = 0; option < OPTION_COUNT; option++)
         if (call->options[option] && (ACCEPTS_FITTING & ~ACCEPTS(THREADS)) & 1U << option)
             return call_refuse(call, "options for fitting need a model's source and a table to fit it to");

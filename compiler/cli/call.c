@@ -24,10 +24,11 @@ bool command_accepts(const Command *command, Option option) {
 int call_refuse(const Call *call, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    fputs("error: ", stderr);
-    vfprintf(stderr, format, arguments);
+    FILE *stream = call->process.messages;
+    fputs("error: ", stream);
+    vfprintf(stream, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "\nusage: qas %s %s\nFor the options, run `qas %s --help`.\n", call->command->name,
+    fprintf(stream, "\nusage: qas %s %s\nFor the options, run `qas %s --help`.\n", call->command->name,
             call->command->usage, call->command->name);
     return EXIT_WRONG_CALL;
 }
@@ -78,7 +79,7 @@ static int take_numbers(Call *call) {
     char *end = NULL;
     call->fitting = (QasFitOptions){.seed = (uint64_t)seed,
                                     .steps = (int)steps,
-                                    .threads = (int)threads,
+                                    .threads = threads ? (int)threads : call->process.threads,
                                     .seconds = time ? strtod(time, &end) : 0};
     if (time && (*end || !(call->fitting.seconds > 0) || isinf(call->fitting.seconds)))
         return call_refuse(call, "--time must be a positive number of seconds, not `%s`", time);
@@ -136,7 +137,7 @@ static int take_options(Call *call, int count, char **words) {
     int status = GO_ON, found = 0;
     while (status == GO_ON && (found = getopt_long(count, words, ":ho:", long_options, NULL)) != -1) {
         if (found == 'h')
-            status = print_help(call->command);
+            status = call_is_leading(call) ? print_help(call->command) : EXIT_DONE;
         else if (found == ':')
             status = call_refuse(call, "`%s` needs a value", words[optind - 1]);
         else if (found == '?')
@@ -148,8 +149,8 @@ static int take_options(Call *call, int count, char **words) {
     return status;
 }
 
-int call_parse(Call *call, const Command *command, int count, char **words) {
-    *call = (Call){.command = command};
+int call_parse(Call *call, Process process, const Command *command, int count, char **words) {
+    *call = (Call){.process = process, .command = command};
     /* A command with no options can take an operand such as "-1 + 2". */
     bool may_have_options =
         command->options || (count > 1 && (strncmp(words[1], "--", 2) == 0 || strcmp(words[1], "-h") == 0));
@@ -186,7 +187,7 @@ void call_free(Call *call) {
 
 void call_report(Qas *qas, const Call *call) {
     const char *form = call->options[OPTION_DIAGNOSTICS];
-    (form && strcmp(form, "json") == 0 ? qas_report_json : qas_report)(qas, stderr);
+    (form && strcmp(form, "json") == 0 ? qas_report_json : qas_report)(qas, call->process.messages);
 }
 
 bool call_load(Qas *qas, const Call *call) {
@@ -203,6 +204,10 @@ bool call_overwrites_input(const Call *call) {
             return call_refuse(call, "standard output goes to the input `%s`", call->operands[i]);
     }
     return false;
+}
+
+bool call_is_leading(const Call *call) {
+    return call->process.ranks.own == 0;
 }
 
 QasTable call_table(const Call *call, int first) {

@@ -59,7 +59,15 @@ extern const OptionInfo option_infos[OPTION_COUNT];
 
 typedef struct Command Command;
 
+/* `qas` is rank 0 of 1. Only rank 0 writes results, and the others' messages matter only if they fail. */
+typedef struct Process {
+    QasRanks ranks;
+    int threads; /* unless the call says; or 0 for all */
+    FILE *messages;
+} Process;
+
 typedef struct Call {
+    Process process;
     const Command *command;
     char **operands;
     int operand_count;
@@ -84,16 +92,19 @@ extern const Command init_command, check_command, fit_command, predict_command, 
 /* All of them, and then NULL. The help, the manual page and completion come from this and OPTIONS. */
 extern const Command *const commands[];
 
+/* Takes the arguments of `main`, and gives the exit status. */
+int commands_run(Process process, int count, char **words);
 bool command_accepts(const Command *command, Option option);
 
 /* Returns -1 to go on, or else the exit status, having printed help or an error. `call` must be freed either
  * way. */
-int call_parse(Call *call, const Command *command, int count, char **words);
+int call_parse(Call *call, Process process, const Command *command, int count, char **words);
 void call_free(Call *call);
 /* Prints the message and the usage, and returns EXIT_WRONG_CALL. */
 int call_refuse(const Call *call, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Whether the output would replace one of the operands; if so, that has been printed. */
 bool call_overwrites_input(const Call *call);
+bool call_is_leading(const Call *call);
 /* The operands from `first` on; there may be none. */
 QasTable call_table(const Call *call, int first);
 

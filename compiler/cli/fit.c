@@ -23,7 +23,8 @@ static bool is_own_file(const char *path) {
 
 static int run(Qas *qas, const Call *call) {
     const char *output = call->options[OPTION_OUTPUT];
-    if (!qas_open(qas, call->operands[0], call->options[OPTION_MODEL]) || !qas_can_write(qas, output))
+    if (!qas_open(qas, call->operands[0], call->options[OPTION_MODEL]) ||
+        (call_is_leading(call) && !qas_can_write(qas, output)))
         return EXIT_FAULT;
     char *checkpoint = is_own_file(output) ? text_format("%s.checkpoint", output) : NULL;
     int status = fit_and_write(qas, call, checkpoint, save, strcmp(output, "-") == 0 ? stderr : stdout);

@@ -42,7 +42,7 @@ static void catch_signals(void) {
 }
 
 typedef struct Display {
-    bool is_terminal, catches_signals;
+    bool is_terminal, will_catch_signals;
 } Display;
 
 /* While the table is being read there is nothing to keep, so a signal is left to end the program. */
@@ -50,9 +50,9 @@ static void follow_progress(void *context, const char *phase, double share) {
     static const char full[] = "##############################";
     Display *display = context;
     int width = (int)strlen(full);
-    if (!display->catches_signals && strcmp(phase, "reading") != 0) {
+    if (display->will_catch_signals && strcmp(phase, "reading") != 0) {
         catch_signals();
-        display->catches_signals = true;
+        display->will_catch_signals = false;
     }
     if (display->is_terminal)
         fprintf(stderr, "\r%-9s [%-*.*s]", phase, width, (int)(share * width), full);
@@ -84,7 +84,7 @@ bool save_partial(Qas *qas, const char *path) {
 static int conclude(Qas *qas, const char *checkpoint, FILE *stream) {
     qas_print_errors(qas, stream);
     if (checkpoint && !qas_was_interrupted(qas))
-        (void)unlink(checkpoint);
+        qas_remove_checkpoint(checkpoint);
     return qas_meets_tolerance(qas) ? EXIT_DONE : EXIT_TOLERANCE_NOT_MET;
 }
 
@@ -94,7 +94,9 @@ int fit_and_write(Qas *qas, const Call *call, const char *checkpoint,
     if (!table.path && !qas_is_stand_in(qas))
         return call_refuse(
             call, "a model's source needs a table to fit it to, unless it `approximates` a function");
-    Display display = {.is_terminal = isatty(STDERR_FILENO)};
+    /* A launcher kills its ranks a moment after it signals them, so they rely on the checkpoint. */
+    Display display = {.is_terminal = call_is_leading(call) && isatty(STDERR_FILENO),
+                       .will_catch_signals = call->process.ranks.count == 1};
     QasFitOptions options = call->fitting;
     options.progress = follow_progress;
     options.context = &display;
@@ -103,6 +105,8 @@ int fit_and_write(Qas *qas, const Call *call, const char *checkpoint,
     bool is_fitted = qas_fit(qas, table, options);
     if (display.is_terminal)
         fputs("\r\033[K", stderr);
+    if (!call_is_leading(call))
+        return exit_status(is_fitted);
     call_report(qas, call);
     int status = is_fitted && write_result(qas, call) ? conclude(qas, checkpoint, stream) : EXIT_FAULT;
     /* By the signal itself, so that a script that runs qas stops too. */
