@@ -72,6 +72,10 @@ endif()
 
 add_executable(bench_steps EXCLUDE_FROM_ALL bench/steps.c)
 target_link_libraries(bench_steps PRIVATE qas_core)
+if(TARGET qas-mpi)
+    add_executable(bench_exchanges EXCLUDE_FROM_ALL bench/exchanges.c)
+    target_link_libraries(bench_exchanges PRIVATE qas_job)
+endif()
 # It measures the peak of x86-64 instructions.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     add_library(bench_timing MODULE bench/timing.c)
