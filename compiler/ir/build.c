@@ -1,10 +1,9 @@
 #include "ir/build.h"
 
 #include "ir/fold.h"
+#include "ir/share.h"
 
 #include <assert.h>
-#include <string.h>
-#include <xxhash.h>
 
 Nodes nodes_new(Arena *arena, Node *const *items, int count) {
     Nodes nodes = {ARENA_ARRAY(arena, Node *, count), count, count};
@@ -18,61 +17,6 @@ int nodes_find(Nodes nodes, const Node *node) {
         if (nodes.items[i] == node)
             return i;
     return -1;
-}
-
-/* Sharing */
-
-static uint64_t number_bits(double number) {
-    uint64_t bits = 0;
-    memcpy(&bits, &number, sizeof bits);
-    return bits;
-}
-
-static uint64_t node_hash(const Node *node) {
-    uint64_t key[] = {node->op, number_bits(node->attributes.constant), (uint64_t)node->attributes.number,
-                      node->type.scalar, (uint64_t)type_elements(node->type)};
-    uint64_t hash = XXH3_64bits(key, sizeof key);
-    if (node->op == OP_TABLE)
-        return XXH3_64bits_withSeed(node->attributes.table, sizeof(double) * key[4], hash);
-    return XXH3_64bits_withSeed((const void *)node->operands.items,
-                                sizeof(Node *) * (size_t)node->operands.count, hash);
-}
-
-static bool node_equal(const Node *a, const Node *b) {
-    const Attributes *x = &a->attributes, *y = &b->attributes;
-    if (a->op != b->op || !type_equal(a->type, b->type) || a->operands.count != b->operands.count ||
-        number_bits(x->constant) != number_bits(y->constant) || x->number != y->number ||
-        x->callee != y->callee || x->symbol != y->symbol)
-        return false;
-    for (int i = 0; i < a->operands.count; i++)
-        if (a->operands.items[i] != b->operands.items[i])
-            return false;
-    return a->op != OP_TABLE ||
-           memcmp(x->table, y->table, sizeof(double) * (size_t)type_elements(a->type)) == 0;
-}
-
-static Node **shared_slot(const Builder *builder, const Node *node) {
-    uint64_t mask = (uint64_t)builder->shared_capacity - 1, at = node_hash(node) & mask;
-    while (builder->shared[at] && !node_equal(builder->shared[at], node))
-        at = (at + 1) & mask;
-    return &builder->shared[at];
-}
-
-static Node *shared_find(const Builder *builder, const Node *node) {
-    Node *found = *shared_slot(builder, node);
-    return found && found->region->is_open ? found : NULL;
-}
-
-static void shared_add(Builder *builder, Node *node) {
-    if (2 * ++builder->shared_count > builder->shared_capacity) {
-        Node **old = builder->shared;
-        builder->shared_capacity *= 2;
-        builder->shared = ARENA_ARRAY(builder->arena, Node *, builder->shared_capacity);
-        for (int i = 0; i < builder->shared_capacity / 2; i++)
-            if (old[i])
-                *shared_slot(builder, old[i]) = old[i];
-    }
-    *shared_slot(builder, node) = node;
 }
 
 /* Placing */
@@ -104,6 +48,17 @@ static Node *node_place(Builder *builder, Node prototype) {
     return node;
 }
 
+static Node *node_share(Builder *builder, Node prototype) {
+    if (node_has(&prototype, OPF_WRITES))
+        return node_place(builder, prototype);
+    Node *node = shared_find(builder, &prototype);
+    if (!node) {
+        node = node_place(builder, prototype);
+        shared_add(builder, node);
+    }
+    return node;
+}
+
 Node *ir_build(Builder *builder, Op op, Type type, Nodes operands, Attributes attributes) {
     Node prototype = {
         .op = op, .type = type, .operands = operands, .attributes = attributes, .flags = op_infos[op].flags};
@@ -113,16 +68,8 @@ Node *ir_build(Builder *builder, Op op, Type type, Nodes operands, Attributes at
         prototype.operands.items[1] = ir_clamp(
             builder, operands.items[1], 0, array.sizes[0] - (part.rank == array.rank ? part.sizes[0] : 1));
     }
-    if (node_has(&prototype, OPF_WRITES))
-        return node_place(builder, prototype);
-    Node *node = fold_node(builder, &prototype);
-    if (!node)
-        node = shared_find(builder, &prototype);
-    if (!node) {
-        node = node_place(builder, prototype);
-        shared_add(builder, node);
-    }
-    return node;
+    Node *folded = node_has(&prototype, OPF_WRITES) ? NULL : fold_node(builder, &prototype);
+    return folded ? folded : node_share(builder, prototype);
 }
 
 /* Functions and regions */
@@ -236,17 +183,18 @@ static Node *compound_place(Builder *builder, Node prototype, Regions regions) {
         for (int i = 0; i < region->yields.count; i++)
             note_use(builder, &prototype, region->yields.items[i]);
     }
-    Node *node = node_place(builder, prototype);
+    Node *node = node_share(builder, prototype);
     for (int r = 0; r < regions.count; r++)
         regions.items[r]->owner = node;
     return node;
 }
 
-static Node *result_add(Builder *builder, Node *compound, Type type) {
-    Node prototype = {.op = OP_RESULT,
-                      .type = type,
-                      .operands = NODES(compound),
-                      .attributes.number = compound->results.count};
+/* They are asked for in order. A compound that is shared has them already. */
+static Node *result_at(Builder *builder, Node *compound, int position, Type type) {
+    if (position < compound->results.count)
+        return compound->results.items[position];
+    Node prototype = {
+        .op = OP_RESULT, .type = type, .operands = NODES(compound), .attributes.number = position};
     Node *result = node_new(builder, prototype, compound->region);
     VECTOR_PUSH(builder->arena, &compound->region->nodes, result);
     return VECTOR_PUSH(builder->arena, &compound->results, result);
@@ -257,7 +205,7 @@ Nodes ir_map(Builder *builder, int count, Region *body) {
         compound_place(builder, (Node){.op = OP_MAP, .attributes.number = count}, (Regions){&body, 1, 0});
     Nodes results = nodes_new(builder->arena, NULL, body->yields.count);
     for (int i = 0; i < results.count; i++)
-        results.items[i] = result_add(builder, map, type_stacked(body->yields.items[i]->type, count));
+        results.items[i] = result_at(builder, map, i, type_stacked(body->yields.items[i]->type, count));
     for (int i = 0; i < results.count; i++)
         if (body->yields.items[i]->region != body)
             results.items[i] = ir_broadcast(builder, body->yields.items[i], results.items[i]->type);
@@ -272,7 +220,7 @@ Nodes ir_loop(Builder *builder, Node *start, Node *end, Nodes initial, bool stop
     Node *loop = compound_place(builder, prototype, (Regions){&body, 1, 0});
     Nodes results = nodes_new(builder->arena, NULL, initial.count);
     for (int i = 0; i < initial.count; i++) {
-        Node *result = result_add(builder, loop, initial.items[i]->type);
+        Node *result = result_at(builder, loop, i, initial.items[i]->type);
         bool is_unchanged = body->yields.items[i] == body->parameters.items[i + 1] ||
                             body->yields.items[i] == initial.items[i];
         results.items[i] = is_unchanged ? initial.items[i] : result;
@@ -286,7 +234,7 @@ Nodes ir_switch(Builder *builder, Node *selector, Regions branches) {
     Node *node = compound_place(builder, (Node){.op = OP_SWITCH, .operands = NODES(selector)}, branches);
     Nodes first = branches.items[0]->yields, results = nodes_new(builder->arena, NULL, first.count);
     for (int i = 0; i < first.count; i++)
-        results.items[i] = result_add(builder, node, first.items[i]->type);
+        results.items[i] = result_at(builder, node, i, first.items[i]->type);
     for (int i = 0; i < first.count; i++) {
         bool is_common = true, is_same_constant = true;
         double value = 0, other = 0;
@@ -307,21 +255,19 @@ Nodes ir_call(Builder *builder, IrFunction *callee, Nodes arguments) {
                       .operands = arguments,
                       .attributes.callee = callee,
                       .flags = region_effects(callee->body)};
-    Node *call = shared_find(builder, &prototype);
-    if (!call) {
-        call = node_place(builder, prototype);
-        shared_add(builder, call);
-        for (int i = 0; i < callee->body->yields.count; i++)
-            result_add(builder, call, callee->body->yields.items[i]->type);
-    }
+    Node *call = node_share(builder, prototype);
+    for (int i = 0; i < callee->body->yields.count; i++)
+        result_at(builder, call, i, callee->body->yields.items[i]->type);
     return call->results;
 }
 
 Nodes ir_extern(Builder *builder, const char *symbol, int scratch_bytes, Nodes operands, Type output) {
     Node prototype = {
         .op = OP_EXTERN, .operands = operands, .attributes = {.symbol = symbol, .number = scratch_bytes}};
-    Node *call = node_place(builder, prototype);
-    result_add(builder, call, output);
-    result_add(builder, call, type_scalar(SCALAR_INT));
+    Node *call = node_share(builder, prototype);
+    if (call->results.count && !type_equal(call->results.items[0]->type, output))
+        call = node_place(builder, prototype);
+    result_at(builder, call, 0, output);
+    result_at(builder, call, 1, type_scalar(SCALAR_INT));
     return call->results;
 }
