@@ -1,17 +1,19 @@
-/* Timings that must not include an interpreter, for bench/versus to call: a generated library's entry points,
+/* Timings that must not include an interpreter, for bench/versus to call: a native library's entry points,
  * and the single-precision peak of the core. Each is one short trial. */
 #include "cpu.h"
 
-#include <err.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <time.h>
 
-typedef enum Call { CALL_BATCH, CALL_ROW, CALL_PAIR } Call;
+enum { ARGUMENT_COUNT = 8 };
+typedef struct Arguments {
+    uintptr_t items[ARGUMENT_COUNT];
+} Arguments;
 
 double peak_flops(void);
-/* `lengths` is NULL unless the rows are paths. A pair is a row and the next. */
-double seconds_a_row(void (*entry)(void), Call call, size_t rows, size_t input_size, size_t output_size,
-                     const double *x, const size_t *lengths, double *y, void *work);
+/* After each call, every argument moves on by its stride. The entry's result is ignored. */
+double seconds_of_calls(void (*entry)(void), size_t calls, const Arguments *first, const Arguments *strides);
 
 /* Twelve independent chains fill two pipes of latency up to six, and fit in sixteen registers. */
 #define PEAK_TRIAL(name, features, bytes)                                                                    \
@@ -46,25 +48,17 @@ double peak_flops(void) {
     return flops / (now() - start);
 }
 
-typedef int Batch(size_t, const double *, double *, int *, void *);
-typedef int PathBatch(size_t, const double *, const size_t *, double *, int *, void *);
-typedef int Row(const double *, double *, void *);
-typedef int PathRow(const double *, const size_t *, double *, void *);
-typedef int Pair(const double *, const double *, double *, void *);
+/* Under the x86-64 ABI this type serves any function of up to that many integers and pointers. */
+typedef void Entry(uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t, uintptr_t);
 
-double seconds_a_row(void (*entry)(void), Call call, size_t rows, size_t input_size, size_t output_size,
-                     const double *x, const size_t *lengths, double *y, void *work) {
-    int failures = 0;
+double seconds_of_calls(void (*entry)(void), size_t calls, const Arguments *first, const Arguments *strides) {
+    Arguments arguments = *first;
+    uintptr_t *a = arguments.items;
     double start = now();
-    if (call == CALL_BATCH)
-        failures = lengths ? ((PathBatch *)entry)(rows, x, lengths, y, NULL, work)
-                           : ((Batch *)entry)(rows, x, y, NULL, work);
-    for (size_t row = 0; row < rows && call != CALL_BATCH; row++, x += input_size, y += output_size)
-        failures |= call == CALL_PAIR ? ((Pair *)entry)(x, x + input_size, y, work)
-                    : lengths         ? ((PathRow *)entry)(x, lengths + row, y, work)
-                                      : ((Row *)entry)(x, y, work);
-    double seconds = now() - start;
-    if (failures)
-        errx(1, "a library fails on its inputs");
-    return seconds / (double)rows;
+    for (size_t call = 0; call < calls; call++) {
+        ((Entry *)entry)(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7]);
+        for (int i = 0; i < ARGUMENT_COUNT; i++)
+            a[i] += strides->items[i];
+    }
+    return now() - start;
 }

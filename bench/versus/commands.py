@@ -1,17 +1,19 @@
 """Times the `qas` command itself, from the start of the process to its end."""
 
+import functools
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 import formulas
 import numpy as np
 import pandas as pd
-from frameworks import TORCH, onnx_peer
+from frameworks import onnx_peer
 from subject import Subject, frame, qas
+from timing import figure, print_heading, print_row, ratio_cells
 
 TABLE_ROWS = 1_000_000
 MODELS = ("dense", "rotation", "karcher8")
+WAIT_GOALS, TABLE_GOAL = (0.05, 0.5, 1, 3), 3
 
 
 def least_seconds(action: Callable[[], object], repeats: int) -> float:
@@ -32,8 +34,9 @@ def print_waits(subject: Subject) -> None:
         ("build", subject.fitted, "--cpu", "native", "-o", built),
         ("build", subject.fitted, "-o", built),
     ]
-    waits = [least_seconds(lambda words=words: qas(*words), 3) for words in commands]  # type: ignore[misc]
-    print(f"| `{subject.name}` |", *(f"{wait:.3f} |" for wait in waits), flush=True)
+    waits = [least_seconds(functools.partial(qas, *words), 3) for words in commands]
+    cells = [f"**{t:#.2g}**" if t <= goal else f"{t:#.2g}" for t, goal in zip(waits, WAIT_GOALS, strict=True)]
+    print_row(f"`{subject.name}`", *cells)
 
 
 def print_long_table(subject: Subject) -> None:
@@ -43,7 +46,7 @@ def print_long_table(subject: Subject) -> None:
     header, _, rows = frame({"x": subject.inputs}).to_csv(index=False, float_format="%.9g").partition("\n")
     table.write_text("\n".join([header, *np.resize(np.array(rows.splitlines(), object), TABLE_ROWS), ""]))
     bound = x.astype(np.float32)
-    network = onnx_peer(formulas.dense(TORCH, subject.tensors), bound)
+    network = onnx_peer(functools.partial(formulas.dense, tensors=subject.tensors), bound[None])
 
     def peer() -> None:
         bound[:] = pd.read_csv(table, dtype=np.float32)
@@ -52,12 +55,15 @@ def print_long_table(subject: Subject) -> None:
     peer_seconds = least_seconds(peer, 1)
     seconds = least_seconds(lambda: qas("predict", subject.fitted, table, "-o", ours), 2)
     np.testing.assert_allclose(pd.read_csv(theirs, nrows=4096), pd.read_csv(ours, nrows=4096), atol=1e-3)
-    print(f"\nA million CSV rows: {seconds:.2f} s; pandas and ONNX Runtime: {peer_seconds:.2f} s.")
+    print_heading("Seconds for a million CSV rows:", "Model", "qas", "pandas, ONNX Runtime", "Ratio", "Goal")
+    ratio = ratio_cells(peer_seconds / seconds, TABLE_GOAL)
+    print_row(f"`{subject.name}`", figure(seconds), figure(peer_seconds), *ratio)
 
 
-def print_commands(folder: Path) -> None:
-    print("\n| Model | `check` | `predict`, one row | `build`, one CPU | `build` |\n" + "| --- " * 5 + "|")
-    subjects = [Subject(name, folder) for name in MODELS]
+def print_commands(subjects: list[Subject]) -> None:
+    titles = "`check`", "`predict`, one row", "`build`, one CPU", "`build`"
+    print_heading("Seconds for a command:", "Model", *titles)
     for subject in subjects:
         print_waits(subject)
+    print_row("Goal", *(f"{goal:g}" for goal in WAIT_GOALS))
     print_long_table(subjects[0])

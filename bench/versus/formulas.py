@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from rows import Array
+from scipy.special import softmax
 
 Tensors = dict[str, Array]
 Function = Callable[[Array], Array]
@@ -28,7 +29,7 @@ class Library:
         return (vectors * function(values)[..., None, :]) @ vectors.mT
 
 
-NUMPY = Library(np, np.asarray, lambda z: z, lambda z: np.maximum(z, 0))
+NUMPY = Library(np, np.asarray, lambda z: softmax(z, -1), lambda z: np.maximum(z, 0))
 
 
 def layers(tensors: Tensors, before: Array = None) -> list[tuple[Array, Array]]:
@@ -121,14 +122,12 @@ def karcher_atoms(tensors: Tensors) -> Array:
     return root @ from_coordinates(fixed_coordinates(tensors)) @ root.T
 
 
-def karcher(library: Library, tensors: Tensors, steps: int, rate: float) -> Function:
-    """Gradient steps from the log-Euclidean mean."""
-    xp, scores = library.xp, network(library, tensors)
-    atoms = library.constant(karcher_atoms(tensors))
+def karcher_root(library: Library, tensors: Tensors, steps: int, rate: float) -> Function:
+    """From weights to a square root of the mean, by gradient steps from the log-Euclidean mean."""
+    xp, atoms = library.xp, library.constant(karcher_atoms(tensors))
     logs = library.constant(NUMPY.spectral(karcher_atoms(tensors), np.log))
 
-    def predict(x: Array) -> Array:
-        w = library.softmax(scores(x))
+    def solve(w: Array) -> Array:
         start = xp.einsum("rk,kij->rij", w, logs) / 2
         values, vectors = xp.linalg.eigh(start)
         root, whitening = vectors * xp.exp(values)[:, None], vectors * xp.exp(-values)[:, None]
@@ -137,18 +136,36 @@ def karcher(library: Library, tensors: Tensors, steps: int, rate: float) -> Func
             values, vectors = xp.linalg.eigh(xp.einsum("rk,rkij->rij", w, seen) * (rate / 2))
             root = root @ (vectors * xp.exp(values)[:, None])
             whitening = whitening @ (vectors * xp.exp(-values)[:, None])
+        return root
+
+    return solve
+
+
+def karcher(library: Library, tensors: Tensors, steps: int, rate: float) -> Function:
+    scores, solve = network(library, tensors), karcher_root(library, tensors, steps, rate)
+
+    def predict(x: Array) -> Array:
+        root = solve(library.softmax(scores(x)))
         return root @ root.mT
 
     return predict
 
 
-def covariance(library: Library, tensors: Tensors) -> Function:
+def covariance_ends(library: Library, tensors: Tensors) -> tuple[Array, Function]:
+    """The linear map before the logarithm, and the network after it."""
     whitening = np.linalg.inv(np.linalg.cholesky(from_coordinates(tensors["features.x.map.middle"])))
     unpack = library.constant((whitening @ symmetric_basis(36, 1) @ whitening.T).reshape(36, 64))
-    scores = network(library, tensors, symmetric_basis(36, np.sqrt(0.5)).reshape(36, 64).T)
-    return lambda x: scores(
-        library.spectral((x @ unpack).reshape(-1, 8, 8), library.xp.log).reshape(-1, 64)
-    ).argmax(-1)
+    return unpack, network(library, tensors, symmetric_basis(36, np.sqrt(0.5)).reshape(36, 64).T)
+
+
+def covariance_scores(library: Library, tensors: Tensors) -> Function:
+    unpack, scores = covariance_ends(library, tensors)
+    return lambda x: scores(library.spectral((x @ unpack).reshape(-1, 8, 8), library.xp.log).reshape(-1, 64))
+
+
+def covariance(library: Library, tensors: Tensors) -> Function:
+    scores = covariance_scores(library, tensors)
+    return lambda x: scores(x).argmax(-1)
 
 
 def real_scaling(tensors: Tensors) -> tuple[float, float]:

@@ -1,30 +1,27 @@
 """A formula, made ready to run in each general framework, on one thread."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any
+import io
+import warnings
+from collections.abc import Callable
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-import onnxruntime
+import onnx_runtime
 import torch
+import torch._inductor.config
 from formulas import Function, Library
 from rows import Array
+from timing import Runner
 
 torch.set_num_threads(1)
 torch.set_grad_enabled(False)
+torch._inductor.config.cpp.vec_isa_ok = True  # or it tries each instruction set in a process of its own
 jax.config.update("jax_cpu_enable_async_dispatch", False)
 
 TORCH = Library(torch, lambda a: torch.tensor(a, dtype=torch.float32), lambda z: z.softmax(-1), torch.relu)
 JAX = Library(jnp, lambda a: jnp.asarray(a, jnp.float32), jax.nn.softmax, jax.nn.relu)
 Formula = Callable[[Library], Function]
-
-
-@dataclass
-class Peer:
-    name: str
-    run: Callable[[], Any]  # on inputs that are already in its own form
 
 
 class Wrapped(torch.nn.Module):  # type: ignore[misc,unused-ignore]
@@ -36,34 +33,45 @@ class Wrapped(torch.nn.Module):  # type: ignore[misc,unused-ignore]
         return self.function(x)
 
 
-def onnx_peer(function: Function, x: Array) -> Peer:
-    """Its input and output are bound once, as a C caller's would be."""
-    exported = torch.onnx.export(Wrapped(function).eval(), (torch.tensor(x),), dynamo=True, verbose=False)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    session = onnxruntime.InferenceSession(exported.model_proto.SerializeToString(), options)
-    y = session.run(None, {session.get_inputs()[0].name: x})[0]
-    binding = session.io_binding()
-    binding.bind_cpu_input(session.get_inputs()[0].name, x)
-    binding.bind_output(session.get_outputs()[0].name, "cpu", 0, y.dtype, y.shape, y.ctypes.data)
+def single(inputs: Array) -> Array:
+    return np.ascontiguousarray(inputs, np.float32)
+
+
+def onnx_peer(formula: Formula, batches: Array) -> Runner:
+    """A call from C for each of the batches, which are read where they lie."""
+    function, first, exported = formula(TORCH), torch.tensor(batches[0]), io.BytesIO()
+    # Tracing gives the same graph as the newer exporter, in a small part of its time.
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            Wrapped(function).eval(),
+            (first,),
+            exported,
+            input_names=[onnx_runtime.INPUT],
+            output_names=[onnx_runtime.OUTPUT],
+            dynamo=False,
+        )
+    y = np.zeros((len(batches), *function(first).shape), np.float32)
+    calls = onnx_runtime.runs_of(exported.getvalue(), batches, y)
 
     def run() -> Array:
-        session.run_with_iobinding(binding)
-        return y
+        calls()
+        return y.reshape(len(batches) * len(first), -1)
 
-    return Peer("ONNX Runtime", run)
+    return Runner("ONNX Runtime", len(batches) * len(first), run, calls)
 
 
-def peers_of(formula: Formula, inputs: Array, is_plain: bool) -> Iterator[Peer]:
-    """ONNX has no eigenvalues, and PyTorch compiles none, so those two take only plain formulas."""
-    x = np.ascontiguousarray(inputs, np.float32)
-    eager, tensor = formula(TORCH), torch.tensor(x)
-    yield Peer("PyTorch", lambda: eager(tensor))
-    array = jnp.asarray(x)
-    jitted = jax.jit(formula(JAX)).lower(array).compile()
-    yield Peer("JAX", lambda: jitted(array).block_until_ready())
-    if is_plain:
-        torch.compiler.reset()
-        compiled = torch.compile(eager, dynamic=False, options={"freezing": True})
-        yield Peer("PyTorch compiled", lambda: compiled(tensor))
-        yield onnx_peer(eager, x)
+def torch_peer(formula: Formula, inputs: Array) -> Runner:
+    eager, tensor = formula(TORCH), torch.tensor(single(inputs))
+    return Runner("PyTorch", len(inputs), lambda: eager(tensor))
+
+
+def compiled_torch_peer(formula: Formula, inputs: Array) -> Runner:
+    compiled = torch.compile(formula(TORCH), dynamic=False, options={"freezing": True})
+    tensor = torch.tensor(single(inputs))
+    return Runner("PyTorch compiled", len(inputs), lambda: compiled(tensor))
+
+
+def jax_peer(function: Function, inputs: Array, name: str = "JAX") -> Runner:
+    array = jnp.asarray(single(inputs))
+    jitted = jax.jit(function).lower(array).compile()
+    return Runner(name, len(inputs), lambda: jitted(array).block_until_ready())

@@ -1,5 +1,7 @@
 """The peers that do one job each."""
 
+import ctypes
+import functools
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -9,32 +11,34 @@ import ot
 import pysiglib
 import tl2cgen
 import torch
-from frameworks import TORCH, Peer, onnx_peer
+from frameworks import TORCH, onnx_peer, single
+from native import Calls, Each
 from pyriemann.geometry.mean import mean_riemann
 from rows import Array
 from subject import Subject
+from timing import Runner
 from treelite import model_builder
 
 Node = tuple[int, float, int] | float  # a feature, threshold and first child; or a leaf's value
 
 
-def signature_peers(subject: Subject, paths: Array) -> Iterator[Peer]:
-    single = np.ascontiguousarray(paths, np.float32)
-    features = np.zeros((len(paths), 120), np.float32)
-    network = onnx_peer(formulas.dense(TORCH, subject.tensors), features)
+def signature_peer(subject: Subject, paths: Array) -> Runner:
+    points, features = single(paths), np.zeros((1, len(paths), 120), np.float32)
+    network = onnx_peer(functools.partial(formulas.dense, tensors=subject.tensors), features)
 
     def run() -> Array:
-        features[:] = pysiglib.sig(single, 4)[..., -120:]
+        features[0] = pysiglib.sig(points, 4)[..., -120:]
         return network.run()
 
-    yield Peer("pySigLib, ONNX Runtime", run)
+    return Runner("pySigLib, ONNX Runtime", len(paths), run)
 
 
-def riemann_peer(subject: Subject, inputs: Array, tolerance: float) -> Peer:
+def riemann_peer(subject: Subject, inputs: Array, tolerance: float) -> Runner:
     scores, atoms = formulas.network(TORCH, subject.tensors), formulas.karcher_atoms(subject.tensors)
     x = torch.tensor(inputs, dtype=torch.float32)
-    return Peer(
+    return Runner(
         "pyRiemann",
+        len(x),
         lambda: [
             mean_riemann(atoms, tol=tolerance, sample_weight=w)
             for w in scores(x).softmax(-1).double().numpy()
@@ -42,14 +46,16 @@ def riemann_peer(subject: Subject, inputs: Array, tolerance: float) -> Peer:
     )
 
 
-def transport_peers(measures: Array) -> Iterator[Peer]:
+def transport_peer(measures: Array) -> Runner:
     """It is given the costs, and calls POT's solver without the checks around it."""
     clouds = measures.reshape(len(measures), -1, 4)
     problems = [
         (first[:, 0].copy(), second[:, 0].copy(), ot.dist(first[:, 1:], second[:, 1:], "euclidean"))
         for first, second in pairwise(clouds)
     ]
-    yield Peer("POT", lambda: [ot.lp.emd_wrap.emd_c(*problem, 100_000, 1)[1] for problem in problems])
+    return Runner(
+        "POT", len(problems), lambda: [ot.lp.emd_wrap.emd_c(*problem, 100_000, 1)[1] for problem in problems]
+    )
 
 
 def trees_of(subject: Subject) -> Iterator[dict[int, Node]]:
@@ -77,6 +83,7 @@ def trees_of(subject: Subject) -> Iterator[dict[int, Node]]:
         yield nodes
 
 
+@functools.cache
 def compiled_trees(subject: Subject) -> str:
     """The same trees on the inputs as they are written, compiled by TL2cgen."""
     factor, offset = formulas.real_scaling(subject.tensors)
@@ -114,6 +121,19 @@ def compiled_trees(subject: Subject) -> str:
     return path
 
 
-def tree_peers(library: str, inputs: Array) -> Iterator[Peer]:
-    predictor, x = tl2cgen.Predictor(library, nthread=1), tl2cgen.DMatrix(inputs.astype(np.float32))
-    yield Peer("TL2cgen", lambda: predictor.predict(x))
+def tree_peer(subject: Subject, inputs: Array) -> Runner:
+    """Its generated function, called from C for each row."""
+    x, y = single(inputs), np.zeros(len(inputs), np.float32)
+    calls = Calls(ctypes.CDLL(compiled_trees(subject)).predict, len(x), Each(x), 0, Each(y))
+
+    def run() -> Array:
+        y[:] = 0  # it adds to the output
+        calls()
+        return y
+
+    return Runner("TL2cgen", len(x), run, calls)
+
+
+def tree_predictor(subject: Subject, inputs: Array) -> Runner:
+    predictor, x = tl2cgen.Predictor(compiled_trees(subject), nthread=1), tl2cgen.DMatrix(single(inputs))
+    return Runner("TL2cgen", len(inputs), lambda: predictor.predict(x))

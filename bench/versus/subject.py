@@ -4,17 +4,16 @@ import ctypes
 import json
 import subprocess
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from native import BUILT, ROOT, Calls, Each
 from rows import MAKERS, PATH_POINTS, Array, Columns
 from safetensors.numpy import load_file
+from timing import Runner
 
-ROOT = Path(__file__).resolve().parents[2]
-QAS = ROOT / "build/release/qas"
-TIMING = ctypes.CDLL(str(ROOT / "build/release/libbench_timing.so"))
-TIMING.peak_flops.restype = TIMING.seconds_a_row.restype = ctypes.c_double
-BATCH, ROW, PAIR = range(3)
+QAS = BUILT / "qas"
 
 
 def qas(*words: object) -> str:
@@ -29,10 +28,6 @@ def frame(columns: Columns) -> pd.DataFrame:
         ],
         axis=1,
     )
-
-
-def address(array: Array) -> ctypes.c_void_p:
-    return ctypes.c_void_p(None if array is None else array.ctypes.data)
 
 
 class Subject:
@@ -50,21 +45,36 @@ class Subject:
         self.work = np.zeros(self.library[f"{name}_work_bytes"](), np.uint8)
 
         self.inputs = np.ascontiguousarray(columns["y" if name == "transport" else "x"])
-        self.packed, self.lengths = self.inputs, None
+        self.labels = columns["y"]
+        self.columns = [self.inputs]  # as the library takes them
         if "step" in columns:
             self.inputs = self.inputs.reshape(-1, PATH_POINTS, 3)
-            self.packed = np.column_stack([columns["step"], columns["x"]]).reshape(len(self.inputs), -1)
-            self.lengths = np.full(len(self.inputs), PATH_POINTS, np.uintp)
-        self.outputs = np.zeros((len(self.inputs), self.description["output_size"]))
+            points = np.column_stack([columns["step"], columns["x"]]).reshape(len(self.inputs), -1)
+            self.columns = [points, np.full(len(points), PATH_POINTS, np.uintp)]
 
-    def seconds_a_row(self, call: int, rows: int) -> float:
-        """Of one call from C for the first rows, or of a call for each. It fills in `outputs`."""
-        entry = self.library[f"{self.name}_{('predict_batch', 'predict', 'distance')[call]}"]
-        sizes = map(
-            ctypes.c_size_t, (rows, self.packed.shape[1], 1 if call == PAIR else self.outputs.shape[1])
-        )
-        arrays = map(address, (self.packed, self.lengths, self.outputs, self.work))
-        return float(TIMING.seconds_a_row(entry, call, *sizes, *arrays))
+    def runner(self, entry: str, calls: int, rows: int, outputs: Array, *arguments: Any) -> Runner:
+        made = Calls(self.library[f"{self.name}_{entry}"], calls, *arguments, self.work)
+
+        def run() -> Array:
+            made()
+            if not np.isfinite(outputs).all():
+                raise SystemExit(f"the library of {self.name} fails on its inputs")
+            return outputs
+
+        return Runner("qas", rows, run, made)
+
+    def batch(self, rows: int) -> Runner:
+        y = np.zeros((rows, self.description["output_size"]))
+        return self.runner("predict_batch", 1, rows, y, rows, *self.columns, y, None)
+
+    def row_by_row(self, rows: int) -> Runner:
+        y = np.zeros((rows, self.description["output_size"]))
+        return self.runner("predict", rows, rows, y, *map(Each, self.columns), Each(y))
+
+    def distances(self, pairs: int) -> Runner:
+        """Between each row and the next."""
+        y = np.zeros(pairs)
+        return self.runner("distance", pairs, pairs, y, Each(self.inputs), Each(self.inputs[1:]), Each(y))
 
     def product_flops(self) -> int:
         """Two for each weight of a matrix product. The geometry and the activations are not counted."""
