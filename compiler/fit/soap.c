@@ -3,6 +3,8 @@
  * slowly and are read only at a refresh, so they sample the gradients rather than see them all. */
 #include "fit/soap.h"
 
+#include "fit/small_matrix.h"
+
 #include <assert.h>
 #include <cblas.h>
 #include <lapacke.h>
@@ -14,7 +16,7 @@ enum {
     LONGEST_SIDE = 130,
     REFRESH_INTERVAL = 20,
     SAMPLE_INTERVAL = 4,
-    LAPACK_WORK_COUNT = 64 * LONGEST_SIDE,
+    LAPACK_BLOCK = 64,
     VECTOR_BYTES = 64,
 };
 
@@ -29,8 +31,9 @@ static const float largest_gradient = 1e15F;
 typedef struct Side {
     int size;
     int stride, other_stride; /* in the matrix: between this side's indices, and between the other's */
-    float *covariance;        /* size x size, of which the upper triangle is kept */
+    float *covariance;        /* size x size */
     float *basis;             /* an eigenvector in each row; NULL if the side is not preconditioned */
+    float *transposed;        /* the basis */
 } Side;
 
 struct Soap {
@@ -41,7 +44,7 @@ struct Soap {
     float *first_moment, *second_moment; /* in the eigenbasis */
 
     float *matrix, *spare; /* each the size of the parameters */
-    float *square, *lapack_work;
+    float *square, *work;
 };
 
 void blas_use_one_thread(void) {
@@ -59,6 +62,7 @@ static Side side_create(Arena *arena, int size, int stride, int other_stride) {
     if (size > 1 && size <= LONGEST_SIDE) {
         side.covariance = floats_allocate(arena, size * size);
         side.basis = floats_allocate(arena, size * size);
+        side.transposed = floats_allocate(arena, size * size);
     }
     return side;
 }
@@ -76,13 +80,14 @@ Soap *soap_create(Arena *arena, int rows, int columns) {
         .matrix = floats_allocate(arena, count),
         .spare = floats_allocate(arena, count),
         .square = floats_allocate(arena, longest * longest),
-        .lapack_work = floats_allocate(arena, LAPACK_WORK_COUNT),
+        .work =
+            floats_allocate(arena, MAX(LAPACK_BLOCK * longest, matrix_orthonormalise_work_count(longest))),
     };
     return soap;
 }
 
 double soap_work(const Soap *soap) {
-    const double for_each_number = 2, for_each_product = 0.1;
+    const double for_each_number = 1.5, for_each_product = 0.06;
     int sides = (soap->rows.basis ? soap->rows.size : 0) + (soap->columns.basis ? soap->columns.size : 0);
     return soap->count * (for_each_number + for_each_product * sides);
 }
@@ -100,6 +105,7 @@ void soap_list_state(Soap *soap, Arena *arena, Stretches *state) {
             continue;
         VECTOR_PUSH(arena, state, (Stretch){sides[i].covariance, bytes});
         VECTOR_PUSH(arena, state, (Stretch){sides[i].basis, bytes});
+        VECTOR_PUSH(arena, state, (Stretch){sides[i].transposed, bytes});
     }
 }
 
@@ -107,7 +113,7 @@ static float flushed(float value, float least) {
     return fabsf(value) < least ? 0 : value;
 }
 
-static void flush_all(float *values, int count, float least) {
+static WIDE_LOOPS void flush_all(float *values, int count, float least) {
     for (int i = 0; i < count; i++)
         values[i] = flushed(values[i], least);
 }
@@ -125,40 +131,48 @@ static void soap_rotate(Soap *soap, float **matrix, Direction direction) {
     int rows = soap->rows.size, columns = soap->columns.size;
     bool is_inward = direction == INTO_EIGENBASIS;
     if (soap->rows.basis) {
-        cblas_sgemm(CblasRowMajor, is_inward ? CblasNoTrans : CblasTrans, CblasNoTrans, rows, columns, rows,
-                    1, soap->rows.basis, rows, *matrix, columns, 0, soap->spare, columns);
+        matrix_multiply(soap->spare, is_inward ? soap->rows.basis : soap->rows.transposed, *matrix, rows,
+                        rows, columns);
         swap_matrices(matrix, &soap->spare);
     }
     if (soap->columns.basis) {
-        cblas_sgemm(CblasRowMajor, CblasNoTrans, is_inward ? CblasTrans : CblasNoTrans, rows, columns,
-                    columns, 1, *matrix, columns, soap->columns.basis, columns, 0, soap->spare, columns);
+        matrix_multiply(soap->spare, *matrix, is_inward ? soap->columns.transposed : soap->columns.basis,
+                        rows, columns, columns);
         swap_matrices(matrix, &soap->spare);
     }
 }
 
-/* Adds the gradient in `soap->matrix` to the covariances, whose overall scale does not matter. */
-static void soap_sample_covariances(Soap *soap) {
-    int rows = soap->rows.size, columns = soap->columns.size;
-    float decay = powf(second_beta, SAMPLE_INTERVAL);
-    if (soap->rows.basis)
-        cblas_ssyrk(CblasRowMajor, CblasUpper, CblasNoTrans, rows, columns, 1, soap->matrix, columns, decay,
-                    soap->rows.covariance, rows);
-    if (soap->columns.basis)
-        cblas_ssyrk(CblasRowMajor, CblasUpper, CblasTrans, columns, rows, 1, soap->matrix, columns, decay,
-                    soap->columns.covariance, columns);
+/* The covariance's overall scale does not matter. */
+static WIDE_LOOPS void side_sample_covariance(Side *side, Soap *soap, const float *left, const float *right) {
+    if (!side->basis)
+        return;
+    int size = side->size;
+    matrix_multiply(soap->square, left, right, size, soap->count / size, size);
+    float decay = powf(second_beta, SAMPLE_INTERVAL), *restrict covariance = side->covariance;
+    for (int i = 0; i < size * size; i++)
+        covariance[i] = decay * covariance[i] + soap->square[i];
 }
 
-/* LAPACK works by columns, so it sees the covariance's lower triangle, and the basis as columns. */
+/* Of the gradient in `soap->matrix`. */
+static void soap_sample_covariances(Soap *soap) {
+    if (soap->rows.basis || soap->columns.basis)
+        matrix_transpose(soap->spare, soap->matrix, soap->rows.size, soap->columns.size);
+    side_sample_covariance(&soap->rows, soap, soap->matrix, soap->spare);
+    side_sample_covariance(&soap->columns, soap, soap->spare, soap->matrix);
+}
+
+/* LAPACK works by columns, so it sees the basis as columns. */
 static void side_start_basis(Side *side, Soap *soap) {
     if (!side->basis)
         return;
     int size = side->size;
     float eigenvalues[LONGEST_SIDE];
     memcpy(side->basis, side->covariance, sizeof(float) * size * size);
-    if (LAPACKE_ssyev_work(LAPACK_COL_MAJOR, 'V', 'L', size, side->basis, size, eigenvalues,
-                           soap->lapack_work, LAPACK_WORK_COUNT) != 0)
+    if (LAPACKE_ssyev_work(LAPACK_COL_MAJOR, 'V', 'L', size, side->basis, size, eigenvalues, soap->work,
+                           LAPACK_BLOCK * size) != 0)
         LAPACKE_slaset_work(LAPACK_COL_MAJOR, 'A', size, size, 0, 1, side->basis, size);
     flush_all(side->basis, size * size, least_basis_entry);
+    matrix_transpose(side->transposed, side->basis, size, size);
 }
 
 /* The indices of `values` from largest to smallest. Insertion suits a list that was in order last time. */
@@ -172,7 +186,7 @@ static void order_descending(const float *values, int count, int *order) {
 }
 
 /* One step of orthogonal iteration. The second moment cannot be rotated, so it follows its eigenvectors. */
-static void side_refresh_basis(Side *side, Soap *soap) {
+static WIDE_LOOPS void side_refresh_basis(Side *side, Soap *soap) {
     if (!side->basis)
         return;
     int size = side->size, order[LONGEST_SIDE];
@@ -181,26 +195,23 @@ static void side_refresh_basis(Side *side, Soap *soap) {
     if (trace == 0)
         return;
 
-    float eigenvalues[LONGEST_SIDE], reflectors[LONGEST_SIDE], *product = soap->square;
-    cblas_ssymm(CblasRowMajor, CblasRight, CblasUpper, size, size, 1 / trace, side->covariance, size,
-                side->basis, size, 0, product, size);
+    float eigenvalues[LONGEST_SIDE], *product = soap->square;
+    matrix_multiply(product, side->basis, side->covariance, size, size, size);
     for (int i = 0; i < size; i++)
         eigenvalues[i] = cblas_sdot(size, product + i * size, 1, side->basis + i * size, 1);
     order_descending(eigenvalues, size, order);
     for (int i = 0; i < size; i++) {
-        memcpy(side->basis + i * size, product + order[i] * size, sizeof(float) * size);
+        for (int j = 0; j < size; j++)
+            side->basis[i * size + j] = flushed(product[order[i] * size + j] / trace, least_gradient);
         cblas_scopy(soap->count / size, soap->second_moment + order[i] * side->stride, side->other_stride,
                     soap->spare + i * side->stride, side->other_stride);
     }
     swap_matrices(&soap->second_moment, &soap->spare);
 
-    /* Householder reflections give an orthonormal basis even when the covariance is singular. */
-    flush_all(side->basis, size * size, least_gradient);
-    LAPACKE_sgeqrf_work(LAPACK_COL_MAJOR, size, size, side->basis, size, reflectors, soap->lapack_work,
-                        LAPACK_WORK_COUNT);
-    LAPACKE_sorgqr_work(LAPACK_COL_MAJOR, size, size, size, side->basis, size, reflectors, soap->lapack_work,
-                        LAPACK_WORK_COUNT);
-    flush_all(side->basis, size * size, least_basis_entry);
+    matrix_transpose(side->transposed, side->basis, size, size);
+    matrix_orthonormalise(side->transposed, size, soap->work);
+    flush_all(side->transposed, size * size, least_basis_entry);
+    matrix_transpose(side->basis, side->transposed, size, size);
 }
 
 static void soap_refresh_bases(Soap *soap) {
@@ -221,7 +232,7 @@ static void soap_refresh_bases(Soap *soap) {
 }
 
 /* Puts the gradient in `soap->matrix`, and returns the sum of its magnitudes. */
-static double soap_load_gradient(Soap *soap, const double *gradient) {
+static WIDE_LOOPS double soap_load_gradient(Soap *soap, const double *gradient) {
     float *restrict matrix = soap->matrix;
     int count = soap->count;
     for (int i = 0; i < count; i++)
@@ -234,7 +245,7 @@ static double soap_load_gradient(Soap *soap, const double *gradient) {
 }
 
 /* Replaces the rotated gradient in `soap->matrix` by Adam's update, before its correction for bias. */
-static void soap_update_moments(Soap *soap) {
+static WIDE_LOOPS void soap_update_moments(Soap *soap) {
     float *restrict matrix = soap->matrix, *restrict first = soap->first_moment,
                     *restrict second = soap->second_moment;
     int count = soap->count;
@@ -261,6 +272,12 @@ static double soap_advance(Soap *soap) {
     return sqrt(1 - pow(second_beta, steps)) / (1 - pow(first_beta, steps));
 }
 
+static WIDE_LOOPS void move_weights(double *weights, const float *update, int count, double kept,
+                                    double step) {
+    for (int i = 0; i < count; i++)
+        weights[i] = kept * weights[i] - step * update[i];
+}
+
 bool soap_step(Soap *soap, double *weights, const double *gradient, double rate, double weight_decay) {
     double magnitude = soap_load_gradient(soap, gradient), step = 0;
     if (!isfinite(magnitude))
@@ -275,9 +292,6 @@ bool soap_step(Soap *soap, double *weights, const double *gradient, double rate,
         side_start_basis(&soap->columns, soap);
         soap->has_bases = true;
     }
-    double kept = 1 - rate * weight_decay;
-    const float *update = soap->matrix;
-    for (int i = 0; i < soap->count; i++)
-        weights[i] = kept * weights[i] - step * update[i];
+    move_weights(weights, soap->matrix, soap->count, 1 - rate * weight_decay, step);
     return true;
 }
