@@ -39,4 +39,14 @@ typedef struct Bytes {
     size_t size;
 } Bytes;
 
+/* The two halves of `kernel_compile`. The object may be loaded by another process, and need not outlive that.
+ */
+typedef struct KernelObject {
+    Bytes code;
+    size_t work_bytes;
+} KernelObject;
+
+KernelObject kernel_object_new(Arena *arena, KernelSource source);
+Kernel kernel_load(KernelObject object);
+
 #endif

@@ -34,15 +34,19 @@ void llvm_expect_success(LLVMErrorRef error) {
     LLVMInitialize##backend##AsmPrinter();                                                                   \
     LLVMInitialize##backend##AsmParser()
 
-static void initialise_llvm(void) {
+static void initialise_backends(void) {
     INITIALISE(X86);
     INITIALISE(AArch64);
     INITIALISE(ARM);
 }
 
-static LLVMTargetMachineRef target_machine_new(const Machine *machine, LLVMCodeGenOptLevel level) {
+void llvm_initialise(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, initialise_llvm);
+    pthread_once(&once, initialise_backends);
+}
+
+static LLVMTargetMachineRef target_machine_new(const Machine *machine, LLVMCodeGenOptLevel level) {
+    llvm_initialise();
     LLVMTargetRef target = NULL;
     char *message = NULL, *triple = LLVMNormalizeTargetTriple(machine->system->triple);
     bool has_failed = LLVMGetTargetFromTriple(triple, &target, &message);

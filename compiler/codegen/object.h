@@ -26,6 +26,8 @@ LLVMMemoryBufferRef module_compile(LLVMModuleRef module, const Machine *machine,
 /* An object that defines one kernel. */
 LLVMMemoryBufferRef kernel_object(KernelSource source, const char *symbol, size_t *work_bytes);
 
+/* Any thread may call it, any number of times. */
+void llvm_initialise(void);
 void llvm_expect_success(LLVMErrorRef error);
 
 #endif

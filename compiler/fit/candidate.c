@@ -147,9 +147,38 @@ static KernelSource part_source(Arena *arena, const Candidate *candidate, Part p
                           &machines[cpu_detect()]};
 }
 
+typedef struct Compilation {
+    KernelSource source;
+    Arena arena;
+    KernelObject object;
+} Compilation;
+
+static void compile_one(void *context, int job, Ranks crew) {
+    Compilation *compilation = (Compilation *)context + job;
+    if (ranks_is_leader(crew))
+        compilation->object = kernel_object_new(&compilation->arena, compilation->source);
+}
+
+static void compile_all(Ranks ranks, Compilation *all, int count, Kernel *const *kernels) {
+    ranks_run(ranks, count, compile_one, all);
+    for (int i = 0; i < count; i++) {
+        int owner = ranks_of_job(ranks, i, count).first;
+        KernelObject *object = &all[i].object;
+        ranks_share(ranks, owner, object, sizeof *object);
+        if (owner != ranks.own)
+            object->code.data = arena_allocate(&all[i].arena, object->code.size);
+        ranks_share(ranks, owner, (void *)object->code.data, object->code.size);
+    }
+#pragma omp parallel for schedule(dynamic)
+    for (int i = 0; i < count; i++) {
+        *kernels[i] = kernel_load(all[i].object);
+        arena_free(&all[i].arena);
+    }
+}
+
 void candidates_compile(Arena *arena, KernelCache *cache, Candidate *const *candidates, int count) {
     int first_new = cache->kernels.count;
-    VECTOR(KernelSource) sources = {0};
+    VECTOR(Compilation) fresh = {0};
     for (int i = 0; i < count * PART_COUNT; i++) {
         Candidate *candidate = candidates[i / PART_COUNT];
         Part part = (Part)(i % PART_COUNT);
@@ -162,13 +191,12 @@ void candidates_compile(Arena *arena, KernelCache *cache, Candidate *const *cand
         if (strings_find(cache->texts, text) < 0) {
             VECTOR_PUSH(arena, &cache->texts, text);
             VECTOR_PUSH(arena, &cache->kernels, ARENA_NEW(arena, Kernel));
-            VECTOR_PUSH(arena, &sources, source);
+            VECTOR_PUSH(arena, &fresh, (Compilation){.source = source});
         }
         candidate->kernels[part] = cache->kernels.items[strings_find(cache->texts, text)];
     }
-#pragma omp parallel for schedule(dynamic)
-    for (int i = 0; i < sources.count; i++)
-        *cache->kernels.items[first_new + i] = kernel_compile(sources.items[i]);
+    if (fresh.count)
+        compile_all(cache->ranks, fresh.items, fresh.count, cache->kernels.items + first_new);
 }
 
 void candidate_compile_errors(Arena *arena, KernelCache *cache, Candidate *candidate) {

@@ -4,6 +4,7 @@
 
 #include "fit/fitters.h"
 #include "model/compiled.h"
+#include "support/ranks.h"
 
 typedef enum Part {
     PART_SETUP,    /* (x, y | states) -> features, label, any lesson, and what each fitter sees */
@@ -47,11 +48,12 @@ typedef VECTOR(Candidate *) Candidates;
 bool model_trace_first_plan(Model *model);
 
 typedef struct KernelCache {
+    Ranks ranks;   /* that use it together */
     Strings texts; /* of the functions */
     VECTOR(Kernel *) kernels;
 } KernelCache;
 
-/* Compiles their parts on all threads. */
+/* Compiles their parts on all threads and ranks. */
 void candidates_compile(Arena *arena, KernelCache *cache, Candidate *const *candidates, int count);
 void candidate_compile_errors(Arena *arena, KernelCache *cache, Candidate *candidate);
 void kernel_cache_free(KernelCache *cache);

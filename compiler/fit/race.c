@@ -281,7 +281,7 @@ static void enter(Race *race) {
     Values plans = race->model->trace->signature.plans;
     bool keeps_learners = !race->steps || record_field(plans.items[0], "is_learner").number.value ||
                           record_field(plans.items[0], "share").number.value;
-    race->crew = race->watch.ranks;
+    race->crew = race->cache.ranks = race->watch.ranks;
     race->max_flops = record_field(record_field(plans.items[0], "settings"), "max_flops").number.value;
     for (int i = 0; i < plans.count; i++) {
         Entrant entrant = {.ingredient = {.plan = i}, .plan = plans.items[i]};

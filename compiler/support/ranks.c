@@ -68,6 +68,12 @@ int ranks_find(Ranks ranks, bool holds) {
     return found == INT_MAX ? -1 : found;
 }
 
+int ranks_find_odd(Ranks ranks, uint64_t key) {
+    uint64_t leading = key;
+    RANKS_AGREE(ranks, leading);
+    return ranks_find(ranks, key != leading);
+}
+
 void ranks_run(Ranks ranks, int count, RankJob *run, void *context) {
     Arena arena = {0};
     int *jobs = ARENA_ARRAY(&arena, int, count), own_count = 0, taken = 0;

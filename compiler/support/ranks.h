@@ -8,6 +8,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct Ranks {
     int own, first, last;
@@ -35,6 +36,8 @@ int ranks_first_row(Ranks ranks, int rank, int count);
 void ranks_share_rows(Ranks ranks, void *rows, int count, size_t row_bytes);
 /* The lowest rank at which it holds, or -1. */
 int ranks_find(Ranks ranks, bool holds);
+/* The lowest rank whose key is not the leader's, or -1. */
+int ranks_find_odd(Ranks ranks, uint64_t key);
 
 /* Runs the jobs that fall to this rank, side by side on its threads, and the first of them on the calling
  * thread. A thread with no job left takes the OpenMP tasks that other jobs make. */
