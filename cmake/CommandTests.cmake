@@ -44,7 +44,7 @@ endforeach()
 get_directory_property(slow_tests TESTS)
 string(JOIN "|" slow_commands
     circle control_loop convolution docs drawing "example.*" file_forms "function_.*" "graph_.*" install interruptions
-    learners library_forms optional paths processors python reference seams slopes stored_models targets threads tutorial
+    large_tables learners library_forms optional paths processors python reference seams slopes stored_models targets threads tutorial
     "two_.*")
 list(FILTER slow_tests INCLUDE REGEX "^(run/|properties/|golden/verify/|golden/calc/|cli/(${slow_commands})$)")
 list(REMOVE_ITEM slow_tests run/sparse golden/calc/expressions)

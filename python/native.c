@@ -163,8 +163,8 @@ static PyObject *handle_fit(Handle *self, PyObject *arguments) {
     unsigned long long seed = 0;
     QasFitOptions options = {.interrupted = &self->interrupted};
     QasTable table;
-    if (!PyArg_ParseTuple(arguments, "OKidi", &views, &seed, &options.steps, &options.seconds,
-                          &options.threads) ||
+    if (!PyArg_ParseTuple(arguments, "OKidii", &views, &seed, &options.steps, &options.seconds,
+                          &options.threads, &options.rows_in_memory) ||
         !table_parse(views, &table))
         return NULL;
     options.seed = seed;

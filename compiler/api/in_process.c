@@ -18,7 +18,7 @@ const char *qas_source(Qas *qas) {
 
 static QasArray typed_labels(Arena *arena, Strings labels) {
     const char *name = "labels";
-    ArrayWriter *writer = array_writer_new((Strings){&name, 1, 0});
+    ArrayWriter *writer = array_writer_new((Strings){&name, 1, 0}, (Arena){0});
     for (int i = 0; i < labels.count; i++)
         array_writer_add_text(writer, labels.items[i]);
     QasArrays arrays = arrays_for_caller(arena, array_writer_finish(writer, arena));

@@ -5,6 +5,7 @@
 #include "data/array_file.h"
 #include "data/file_list.h"
 #include "data/output.h"
+#include "data/spill.h"
 #include "fit/check.h"
 #include "fit/claims.h"
 #include "fit/fit.h"
@@ -185,7 +186,8 @@ bool qas_fit(Qas *qas, QasTable training, QasFitOptions options) {
                                    options.context,
                                    options.checkpoint,
                                    {.interrupted = ranks_count(qas->ranks) > 1 ? NULL : options.interrupted,
-                                    .ranks = qas->ranks}});
+                                    .ranks = qas->ranks},
+                                   options.rows_in_memory});
 }
 
 void qas_remove_checkpoint(const char *path) {
@@ -256,7 +258,7 @@ static bool take_options(Qas *qas, QasTable inputs, QasPredictOptions options, P
 static bool write_predictions(Qas *qas, const PredictOptions *options, const char *path, FILE *stream) {
     if (!path || !array_file_is_named(path))
         return model_predict(&qas->model, options, stream);
-    Arena arena = {0};
+    Arena arena = spill_arena(&qas->diagnostics);
     Arrays arrays = {0};
     bool is_written = model_predict_arrays(&qas->model, options, &arena, &arrays) &&
                       array_file_write(arrays, path, stream, &qas->diagnostics);

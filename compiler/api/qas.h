@@ -158,6 +158,8 @@ typedef struct QasFitOptions {
     /* A file from which the fit resumes, and which it keeps up to date after its first seconds and when it is
      * interrupted; or NULL. Remove it once the model is saved. */
     const char *checkpoint;
+    int rows_in_memory; /* a larger table is sampled, except for a network's final fit; see docs/large-data.md
+                         */
 } QasFitOptions;
 
 /* With the parts that other ranks keep beside it. */

@@ -68,10 +68,11 @@ static int take_whole_number(const Call *call, Option option, long long least, l
 }
 
 static int take_numbers(Call *call) {
-    long long seed = 0, steps = 0, threads = 0, samples = 0;
+    long long seed = 0, steps = 0, threads = 0, samples = 0, rows = 0;
     if (take_whole_number(call, OPTION_SEED, 0, LLONG_MAX, &seed) != GO_ON ||
         take_whole_number(call, OPTION_STEPS, 1, INT_MAX, &steps) != GO_ON ||
         take_whole_number(call, OPTION_THREADS, 1, INT_MAX, &threads) != GO_ON ||
+        take_whole_number(call, OPTION_ROWS_IN_MEMORY, 100, INT_MAX / 4, &rows) != GO_ON ||
         take_whole_number(call, OPTION_SAMPLES, 1, INT_MAX, &samples) != GO_ON)
         return EXIT_WRONG_CALL;
     call->sample_count = (int)samples;
@@ -79,6 +80,7 @@ static int take_numbers(Call *call) {
     char *end = NULL;
     call->fitting = (QasFitOptions){.seed = (uint64_t)seed,
                                     .steps = (int)steps,
+                                    .rows_in_memory = (int)rows,
                                     .threads = threads ? (int)threads : call->process.threads,
                                     .seconds = time ? strtod(time, &end) : 0};
     if (time && (*end || !(call->fitting.seconds > 0) || isinf(call->fitting.seconds)))

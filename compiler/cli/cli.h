@@ -19,6 +19,8 @@ enum { EXIT_DONE = 0, EXIT_FAULT = 1, EXIT_WRONG_CALL = 2, EXIT_TOLERANCE_NOT_ME
     OPTION(STEPS, "steps", "N", "train for exactly this many steps")                                         \
     OPTION(TIME, "time", "SECONDS", "cut the fit short to end in about this time")                           \
     OPTION(THREADS, "threads", "N", "use at most this many; the result is the same")                         \
+    OPTION(ROWS_IN_MEMORY, "rows-in-memory", "N",                                                            \
+           "choose the model on a sample of this many (default 100000)")                                     \
     OPTION(COLUMNS, "columns", "A,B,C", "the names of the columns of a file with no header")                 \
     OPTION(SKIP_BAD_ROWS, "skip-bad-rows", NULL, "warn of bad rows and go on without them")                  \
     OPTION(KEEP, "keep", "COLUMN", "copy an input column, such as an id; may be repeated")                   \
@@ -55,7 +57,8 @@ extern const OptionInfo option_infos[OPTION_COUNT];
 #define ACCEPTS(tag) (1U << OPTION_##tag)
 #define ACCEPTS_TABLE (ACCEPTS(COLUMNS) | ACCEPTS(SKIP_BAD_ROWS))
 #define ACCEPTS_FITTING                                                                                      \
-    (ACCEPTS(MODEL) | ACCEPTS(SEED) | ACCEPTS(STEPS) | ACCEPTS(TIME) | ACCEPTS(THREADS) | ACCEPTS_TABLE)
+    (ACCEPTS(MODEL) | ACCEPTS(SEED) | ACCEPTS(STEPS) | ACCEPTS(TIME) | ACCEPTS(THREADS) |                    \
+     ACCEPTS(ROWS_IN_MEMORY) | ACCEPTS_TABLE)
 
 typedef struct Command Command;
 

@@ -1,13 +1,14 @@
 #include "data/array_file.h"
 
 #include "data/npy.h"
+#include "data/spill.h"
 #include "data/text.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <zip.h>
 
-enum { MOST_UNPACKED_GIB = 16, MOST_MEMBERS = 100000, MOST_DEFLATION = 1032 };
+enum { MOST_MEMBERS = 100000, MOST_DEFLATION = 1032 };
 
 static const char suffix[] = ".npy";
 
@@ -29,7 +30,8 @@ struct ArrayFile {
     zip_t *archive; /* NULL for an .npy */
     Arrays arrays;
     VECTOR(Origin) origins; /* one for each array */
-    size_t size, unpacked_bytes;
+    size_t size;
+    Arena unpacked;
 };
 
 static bool starts_with(const char *start, size_t size, const char *prefix) {
@@ -144,7 +146,7 @@ static bool open_archive(ArrayFile *file, const char *bytes, size_t size, Diagno
 ArrayFile *array_file_open(Arena *arena, const char *bytes, size_t size, const char *name,
                            Diagnostics *diagnostics) {
     ArrayFile *file = ARENA_NEW(arena, ArrayFile);
-    *file = (ArrayFile){.arena = arena, .name = name, .size = size};
+    *file = (ArrayFile){.arena = arena, .name = name, .size = size, .unpacked = spill_arena(diagnostics)};
     if (starts_with(bytes, size, NPY_SIGNATURE)
             ? add_arrays(file, arena_copy(arena, &(Member){.size = size, .bytes = bytes}, sizeof(Member)),
                          bytes, diagnostics)
@@ -157,6 +159,8 @@ ArrayFile *array_file_open(Arena *arena, const char *bytes, size_t size, const c
 void array_file_close(ArrayFile *file) {
     if (file && file->archive)
         zip_discard(file->archive);
+    if (file)
+        arena_free(&file->unpacked);
 }
 
 Arrays array_file_arrays(const ArrayFile *file) {
@@ -167,15 +171,8 @@ bool array_file_load(ArrayFile *file, int array, Diagnostics *diagnostics) {
     Origin origin = file->origins.items[array];
     Member *member = origin.member;
     if (!member->bytes) {
-        if (member->size > ((size_t)MOST_UNPACKED_GIB << 30) - file->unpacked_bytes) {
-            diagnostic_file_error(diagnostics, file->name, 0,
-                                  "the arrays that the model reads unpack to over %d GiB", MOST_UNPACKED_GIB)
-                ->help = "divide the file, or save an .npy, which may be of any size";
-            return false;
-        }
-        file->unpacked_bytes += member->size;
-        char *bytes = arena_allocate(file->arena, member->size);
-        if (!unpack(file, member, bytes, member->size, diagnostics))
+        char *bytes = spill_allocate(&file->unpacked, member->size);
+        if (!bytes || !unpack(file, member, bytes, member->size, diagnostics))
             return false;
         member->bytes = bytes;
     }

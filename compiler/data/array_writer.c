@@ -1,7 +1,9 @@
 #include "data/array_writer.h"
 
 #include "data/number.h"
+#include "data/spill.h"
 #include "data/string_set.h"
+#include "support/pile.h"
 
 #include <assert.h>
 #include <ctype.h>
@@ -13,7 +15,7 @@
 #include <unistr.h>
 
 typedef struct Column {
-    Array array; /* its name and the shape of a row; of rank 0 if it is joined to an earlier column */
+    Array array; /* its name and the shape of a row; unused if it is joined to an earlier column */
     int width;
     StringSet texts; /* if it has any, its cells are positions here */
     bool is_count, has_blank;
@@ -23,15 +25,15 @@ struct ArrayWriter {
     Arena arena;
     Column *columns;
     size_t column_count, next_column;
-    double *cells;
-    size_t count, capacity;
+    Pile rows;
+    double *cells; /* of the last */
 };
 
-ArrayWriter *array_writer_new(Strings columns) {
-    Arena arena = {0};
+ArrayWriter *array_writer_new(Strings columns, Arena arena) {
     ArrayWriter *writer = ARENA_NEW(&arena, ArrayWriter);
     writer->columns = ARENA_ARRAY(&arena, Column, columns.count);
     writer->column_count = (size_t)columns.count;
+    writer->rows = pile_new(sizeof(double) * writer->column_count);
     writer->arena = arena;
     for (int i = 0; i < columns.count; i++)
         writer->columns[i] = (Column){.array = {.name = columns.items[i], .rank = 1}, .width = 1};
@@ -41,9 +43,12 @@ ArrayWriter *array_writer_new(Strings columns) {
 void array_writer_free(ArrayWriter *writer) {
     if (!writer)
         return;
-    free(writer->cells);
     Arena arena = writer->arena;
     arena_free(&arena);
+}
+
+bool array_writer_has_failed(const ArrayWriter *writer) {
+    return spill_has_failed(&writer->arena);
 }
 
 void array_writer_join(ArrayWriter *writer, int first, const char *name, const int *sizes, int rank) {
@@ -54,8 +59,6 @@ void array_writer_join(ArrayWriter *writer, int first, const char *name, const i
         column->array.shape[1 + axis] = (size_t)sizes[axis];
         column->width *= sizes[axis];
     }
-    for (int i = 1; i < column->width; i++)
-        column[i].array.rank = 0;
 }
 
 void array_writer_expect(ArrayWriter *writer, int column, Strings texts) {
@@ -64,17 +67,12 @@ void array_writer_expect(ArrayWriter *writer, int column, Strings texts) {
 }
 
 void array_writer_add_number(ArrayWriter *writer, double value, bool is_count) {
-    if (writer->count == writer->capacity) {
-        writer->capacity = MAX(2 * writer->capacity, 1024);
-        double *larger = reallocarray(writer->cells, writer->capacity, sizeof(double));
-        if (!larger)
-            out_of_memory();
-        writer->cells = larger;
-    }
+    if (!writer->next_column)
+        writer->cells = pile_add(&writer->rows, &writer->arena);
+    writer->cells[writer->next_column] = value;
     Column *column = &writer->columns[writer->next_column++];
     column->is_count |= is_count;
     column->has_blank |= isnan(value);
-    writer->cells[writer->count++] = value;
     if (writer->next_column == writer->column_count)
         writer->next_column = 0;
 }
@@ -147,31 +145,37 @@ static void write_row(const Column *column, ElementKind kind, const double *cell
         memcpy(at, cells, sizeof(double) * (size_t)column->width);
 }
 
-static char *allocate_elements(Array *array, Arena *arena) {
+/* False if the disk refuses. */
+static bool add_array(Arrays *arrays, Arena *arena, const Column *column, size_t row_count) {
+    Array array = column->array;
     size_t bytes = 0;
-    if (!array_set_strides(array, element_from_type(array->type).bytes, true, &bytes))
+    array.name = arena_string(arena, array.name);
+    array.type = column_type(column, arena);
+    array.shape[0] = row_count;
+    if (!array_set_strides(&array, element_from_type(array.type).bytes, true, &bytes))
         out_of_memory();
-    char *data = arena_allocate(arena, bytes);
-    array->data = data;
-    return data;
+    array.data = spill_allocate(arena, bytes);
+    VECTOR_PUSH(arena, arrays, array);
+    return array.data;
 }
 
+/* A block of rows at a time, so that cells on disk are read once however many arrays there are. */
 Arrays array_writer_finish(const ArrayWriter *writer, Arena *arena) {
     Arrays arrays = {0};
-    for (size_t c = 0; c < writer->column_count; c++) {
-        const Column *column = &writer->columns[c];
-        Array array = column->array;
-        if (!array.rank)
-            continue;
-        array.name = arena_string(arena, array.name);
-        array.type = column_type(column, arena);
-        array.shape[0] = writer->count / writer->column_count;
-        char *data = allocate_elements(&array, arena);
-        ElementKind kind = element_from_type(array.type).kind;
-        for (size_t row = 0; row < array.shape[0]; row++)
-            write_row(column, kind, writer->cells + row * writer->column_count + c,
-                      data + row * (size_t)array.strides[0]);
-        VECTOR_PUSH(arena, &arrays, array);
+    size_t row_count = writer->rows.count, block_rows = (size_t)1 << writer->rows.block_bits;
+    for (size_t c = 0; c < writer->column_count; c += (size_t)writer->columns[c].width)
+        if (array_writer_has_failed(writer) || !add_array(&arrays, arena, &writer->columns[c], row_count))
+            return (Arrays){0};
+    for (size_t start = 0; start < row_count; start += block_rows) {
+        const Column *column = writer->columns;
+        for (const Array *array = arrays.items; array < arrays.items + arrays.count;
+             array++, column += column->width) {
+            ElementKind kind = element_from_type(array->type).kind;
+            for (size_t row = start; row < MIN(start + block_rows, row_count); row++)
+                write_row(column, kind,
+                          (const double *)pile_at(&writer->rows, row) + (column - writer->columns),
+                          (char *)array->data + row * (size_t)array->strides[0]);
+        }
     }
     return arrays;
 }

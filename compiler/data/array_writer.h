@@ -6,10 +6,13 @@
 
 typedef struct ArrayWriter ArrayWriter;
 
-/* Each column becomes an array of its name, unless it is joined. The names are not copied. */
-ArrayWriter *array_writer_new(Strings columns);
+/* Each column becomes an array of its name, unless it is joined. The names are not copied. The writer
+ * takes over the arena, which may be one that spills. */
+ArrayWriter *array_writer_new(Strings columns, Arena arena);
 /* Harmless on NULL. */
 void array_writer_free(ArrayWriter *writer);
+/* See `spill_has_failed`. */
+bool array_writer_has_failed(const ArrayWriter *writer);
 /* Makes one array of the columns of numbers that start at `first`, with `sizes` as the shape of a row. */
 void array_writer_join(ArrayWriter *writer, int first, const char *name, const int *sizes, int rank);
 /* All the text that a column could hold, so that its type does not depend on the rows. */
@@ -20,7 +23,7 @@ void array_writer_add_text(ArrayWriter *writer, const char *text);
 void array_writer_add_number(ArrayWriter *writer, double value, bool is_count);
 
 /* The arrays lie by rows, without gaps, in `arena`. Counts are int64. Text is too, or float64, if that loses
- * nothing. A blank is NaN, or empty text. */
+ * nothing. A blank is NaN, or empty text. There are none if the disk has refused either arena. */
 Arrays array_writer_finish(const ArrayWriter *writer, Arena *arena);
 
 #endif

@@ -1,7 +1,8 @@
 #include "data/input.h"
 
+#include "data/spill.h"
+
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -39,18 +40,25 @@ bool input_peek(Input *input, const char *path, Diagnostics *diagnostics) {
     return false;
 }
 
-static bool contents_read(const Input *input, Contents *contents) {
-    *contents = (Contents){.size = input->start_size};
-    for (size_t capacity = 1 << 16; !contents->bytes || !feof(input->stream); capacity *= 2) {
-        char *larger = realloc(contents->bytes, capacity);
+/* The size is not known, so the bytes go to a larger arena whenever they fill theirs. */
+static bool contents_read(const Input *input, Contents *contents, Diagnostics *diagnostics) {
+    *contents = (Contents){(char *)input->start, .size = input->start_size};
+    size_t capacity = 1 << 16;
+    do {
+        Arena arena = spill_arena(diagnostics);
+        char *larger = spill_allocate(&arena, capacity);
+        if (larger)
+            memcpy(larger, contents->bytes, contents->size);
+        arena_free(&contents->arena);
+        *contents = (Contents){larger, contents->size, .arena = arena};
         if (!larger)
             return false;
-        contents->bytes = memcpy(larger, input->start, input->start_size);
         contents->size += fread(larger + contents->size, 1, capacity - contents->size, input->stream);
-        if (ferror(input->stream))
-            return false;
-    }
-    return true;
+        capacity *= 2;
+    } while (!feof(input->stream) && !ferror(input->stream));
+    if (ferror(input->stream))
+        input_report_failure(input->path, diagnostics);
+    return !ferror(input->stream);
 }
 
 bool input_contents(const Input *input, Contents *contents, Diagnostics *diagnostics) {
@@ -61,12 +69,11 @@ bool input_contents(const Input *input, Contents *contents, Diagnostics *diagnos
                        ? mmap(NULL, (size_t)file.st_size, PROT_READ, MAP_PRIVATE, fileno(input->stream), 0)
                        : MAP_FAILED;
     if (mapped != MAP_FAILED) {
-        *contents = (Contents){mapped, (size_t)file.st_size, true};
+        *contents = (Contents){mapped, (size_t)file.st_size, .is_mapped = true};
         return true;
     }
-    if (contents_read(input, contents))
+    if (contents_read(input, contents, diagnostics))
         return true;
-    input_report_failure(input->path, diagnostics);
     contents_free(contents);
     return false;
 }
@@ -74,7 +81,6 @@ bool input_contents(const Input *input, Contents *contents, Diagnostics *diagnos
 void contents_free(Contents *contents) {
     if (contents->is_mapped)
         munmap(contents->bytes, contents->size);
-    else
-        free(contents->bytes);
+    arena_free(&contents->arena);
     *contents = (Contents){0};
 }

@@ -28,9 +28,11 @@ typedef struct Contents {
     char *bytes; /* not to be written to */
     size_t size;
     bool is_mapped;
+    Arena arena; /* if it is not */
 } Contents;
 
-/* Maps a regular file, and reads anything else. They outlast the stream. False, having reported why. */
+/* Maps a regular file, and reads anything else into an arena that spills. They outlast the stream. False,
+ * having reported why. */
 bool input_contents(const Input *input, Contents *contents, Diagnostics *diagnostics);
 void contents_free(Contents *contents);
 

@@ -183,13 +183,17 @@ const char *npy_parse(NpyParts *parts, Arena *arena, const char *start, size_t s
     return NULL;
 }
 
-void npy_write(const Array *array, FILE *stream) {
+void npy_write_header(const Array *array, FILE *stream) {
     enum { TEXT_OFFSET = LENGTH_OFFSET + sizeof(uint16_t) };
     Arena arena = {0};
     const char *text = arena_format(&arena, "{'descr': '%s', 'fortran_order': False, 'shape': %s, }",
                                     array->type, array_shape_text(&arena, array));
     int length = roundup(TEXT_OFFSET + (int)strlen(text) + 1, ALIGNMENT) - TEXT_OFFSET;
     fprintf(stream, "%s%c%c%c%c%-*s\n", NPY_SIGNATURE, 1, 0, length & 0xFF, length >> 8, length - 1, text);
-    (void)fwrite(array->data, (size_t)array->strides[0], array->shape[0], stream);
     arena_free(&arena);
+}
+
+void npy_write(const Array *array, FILE *stream) {
+    npy_write_header(array, stream);
+    (void)fwrite(array->data, (size_t)array->strides[0], array->shape[0], stream);
 }

@@ -27,5 +27,7 @@ typedef VECTOR(NpyPart) NpyParts;
 const char *npy_parse(NpyParts *parts, Arena *arena, const char *start, size_t size);
 /* The array must lie by rows, without gaps. A failed write shows on the stream. */
 void npy_write(const Array *array, FILE *stream);
+/* What comes before the elements. */
+void npy_write_header(const Array *array, FILE *stream);
 
 #endif

@@ -73,3 +73,7 @@ void table_end_row(TableWriter *writer) {
     putc_unlocked('\n', writer->stream);
     writer->is_row_started = false;
 }
+
+bool table_writer_has_failed(const TableWriter *writer) {
+    return writer->arrays ? array_writer_has_failed(writer->arrays) : ferror(writer->stream);
+}

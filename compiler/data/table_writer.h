@@ -20,5 +20,7 @@ void table_write_number(TableWriter *writer, double value);
 /* Such as the number of a row. */
 void table_write_count(TableWriter *writer, long count);
 void table_end_row(TableWriter *writer);
+/* Whether more rows would be wasted. */
+bool table_writer_has_failed(const TableWriter *writer);
 
 #endif

@@ -79,8 +79,8 @@ bool assemble(Race *race, Verdict verdict, Training training) {
         share_member(ranks, ranks_of_job(ranks, m, members.count).first, members.items[m], &finishes[m]);
         trained[m] = finishes[m].trained;
         is_whole &= trained[m] != NULL;
-        if (trained[m] && !race->contest && !watch_is_interrupted(race->watch) &&
-            trained[m] == members.items[m]->standing.trained[0])
+        members.items[m]->is_refitted = trained[m] != members.items[m]->standing.trained[0];
+        if (!members.items[m]->is_refitted && !race->contest && !watch_is_interrupted(race->watch))
             diagnostic_remark(
                 model->diagnostics, SEVERITY_WARNING,
                 "training on all rows did worse than training on %d of them, so that network is kept",

@@ -39,5 +39,7 @@ void setup_copy_row(const Setup *setup, const Trace *trace, size_t row, int plac
 /* Fills the two buffers with other rows as training sees them, on this thread. */
 void setup_apply(const Setup *setup, const Candidate *candidate, const Dataset *rows, char *features,
                  char *labels);
+/* The first row whose features are not all finite, or NULL. */
+const StoredRow *setup_find_not_finite(const Setup *setup, const Candidate *candidate, const Store *store);
 
 #endif

@@ -29,11 +29,15 @@ static double *gathered(Arena *arena, const double *matrix, size_t width, const 
     return rows_gathered(arena, matrix, width, rows, (int)count, NULL, NULL);
 }
 
+int calibration_aside_count(size_t row_count) {
+    enum { FEWEST_IN_ALL = 5000, ONE_IN = 25, MOST = 2000 };
+    return row_count < FEWEST_IN_ALL ? 0 : (int)MIN(row_count / ONE_IN, MOST);
+}
+
 /* The other rows close up, so that no step of fitting can see these. */
 Dataset calibration_set_aside(Model *model, Dataset *dataset) {
-    enum { FEWEST_IN_ALL = 5000, ONE_IN = 25, MOST = 2000 };
-    int all = dataset->rows.count, count = MIN(all / ONE_IN, MOST), kept = 0;
-    if (dataset->rows.keys || all < FEWEST_IN_ALL)
+    int all = dataset->rows.count, count = calibration_aside_count((size_t)all), kept = 0;
+    if (dataset->rows.keys || !count)
         return (Dataset){0};
     Arena scratch = {0};
     const int *places =
@@ -87,18 +91,17 @@ static double label_at(const Calibrator *calibrator, const Trials *trials, size_
     return trials->labels[row * width_of(calibrator->model->trace->y) + position];
 }
 
-static double *features_of(Calibrator *calibrator, const double *inputs, size_t count) {
+static double *features_of(Calibrator *calibrator, const double *inputs, Pool pool, size_t count) {
     double *features =
         ARENA_ARRAY(&calibrator->scratch, double, count *width_of(calibrator->evidence.features));
-    compiled_run(&calibrator->features, count,
-                 (void *[]){INPUT_COLUMNS(inputs, calibrator->race->dataset->pool), features}, NULL);
+    compiled_run(&calibrator->features, count, (void *[]){INPUT_COLUMNS(inputs, pool), features}, NULL);
     return features;
 }
 
-static double *evidence_of(Calibrator *calibrator, const double *inputs, const double *opinions,
+static double *evidence_of(Calibrator *calibrator, const double *inputs, Pool pool, const double *opinions,
                            size_t count) {
     size_t width = width_of(calibrator->evidence.whole), first = width_of(calibrator->evidence.features);
-    const double *features = features_of(calibrator, inputs, count);
+    const double *features = features_of(calibrator, inputs, pool, count);
     double *evidence = ARENA_ARRAY(&calibrator->scratch, double, count *width);
     for (size_t row = 0; row < count; row++) {
         memcpy(evidence + row * width, features + row * first, sizeof(double) * first);
@@ -131,6 +134,7 @@ static Trials trials_of_folds(Calibrator *calibrator, const Verdict *verdict) {
     return (Trials){count,
                     evidence_of(calibrator,
                                 gathered(arena, values[SIDE_SOURCE], width_of(trace->x), rows, count),
+                                race->dataset->pool,
                                 gathered(arena, verdict->standing.measured.opinions, width_of(trace->opinion),
                                          places, count),
                                 count),
@@ -150,8 +154,8 @@ static Trials trials_of_model(Calibrator *calibrator, const Dataset *aside) {
         return (Trials){0};
     compiled_run(&judge, count, (void *[]){DATASET_COLUMNS(aside), opinions, errors}, NULL);
     compiled_free(&judge);
-    return (Trials){count, evidence_of(calibrator, aside->values[SIDE_SOURCE], opinions, count), errors,
-                    aside->values[SIDE_TARGET]};
+    return (Trials){count, evidence_of(calibrator, aside->values[SIDE_SOURCE], aside->pool, opinions, count),
+                    errors, aside->values[SIDE_TARGET]};
 }
 
 /* NaN where the field is blank, and infinite where the model failed. */
@@ -264,8 +268,8 @@ static void calibrate_novelty(Calibrator *calibrator) {
     const int *rows = shuffled_rows(&calibrator->scratch, race->dataset->rows.count, random);
     const double *inputs = gathered(&calibrator->scratch, race->dataset->values[SIDE_SOURCE],
                                     width_of(race->model->trace->x), rows, count);
-    novelty_fit(trust, &race->model->arena, features_of(calibrator, inputs, count), count,
-                random_keyed(random, 1));
+    novelty_fit(trust, &race->model->arena, features_of(calibrator, inputs, race->dataset->pool, count),
+                count, random_keyed(random, 1));
 }
 
 /* At one usual coverage: the mean radius, and what a radius that ignored the input would be. */
@@ -298,6 +302,11 @@ static bool run_calibration(Calibrator *calibrator, const Verdict *verdict, cons
     calibrator->scored = aside->rows.count ? trials_of_model(calibrator, aside) : calibrator->held_out;
     if (!calibrator->scored.count)
         return false;
+    /* The folds had only a sample to learn from, so their errors may be far larger than the model's. */
+    if (aside->rows.count && calibrator->race->dataset->store)
+        json_object_set_new(model->fitting, "held_out",
+                            errors_summarise(model_side(model, SIDE_TARGET), model->trace->score_names,
+                                             calibrator->scored.errors, calibrator->scored.count));
     Trust *trust = &evidence->trust;
     trust->sizes.rows = (uint32_t)calibrator->scored.count;
     trust->scores = calibrator->scores =

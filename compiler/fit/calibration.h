@@ -4,6 +4,8 @@
 
 #include "fit/race.h"
 
+/* How many to set aside, of so many that have no keys. */
+int calibration_aside_count(size_t row_count);
 /* Takes some rows out of the dataset and returns them, where that is cheap and buys a guarantee. Else it
  * returns none. */
 Dataset calibration_set_aside(Model *model, Dataset *dataset);

@@ -52,11 +52,11 @@ static bool has_measurements(const Model *model, const Dataset *dataset, int few
     return false;
 }
 
-void copies_group(Model *model, Dataset *dataset) {
+int copies_count(const Model *model, const Dataset *dataset) {
     enum { FEWEST_DISTINCT = 20 };
     const double most_distinct = 0.9;
     if (dataset->rows.keys)
-        return;
+        return 0;
     Arena scratch = {0};
     int count = dataset->rows.count;
     uint64_t *hashes = ARENA_ARRAY(&scratch, uint64_t, count);
@@ -66,14 +66,20 @@ void copies_group(Model *model, Dataset *dataset) {
                       count_distinct_rows(model, dataset, 1, hashes) > most_distinct * distinct &&
                       has_measurements(model, dataset, distinct / 2, hashes);
     arena_free(&scratch);
-    if (!are_copies)
+    return are_copies ? count - distinct : 0;
+}
+
+void copies_group(Model *model, Dataset *dataset, int copies) {
+    int count = dataset->rows.count;
+    if (!copies)
         return;
     const char **keys = ARENA_ARRAY(&model->arena, const char *, count);
     for (int row = 0; row < count; row++)
         keys[row] = arena_format(&model->arena, "input %" PRIx64, hash_row(model, dataset, row, 1));
     dataset->rows.keys = keys;
-    diagnostic_remark(model->diagnostics, SEVERITY_WARNING,
-                      "%d of the %d rows are copies of others, so each is held out together with its copies",
-                      count - distinct, count)
+    diagnostic_remark(
+        model->diagnostics, SEVERITY_WARNING,
+        "%d of the %d rows%s are copies of others, so each is held out together with its copies", copies,
+        count, dataset->store ? " in a sample" : "")
         ->help = "every copy still counts in training; remove them if they are there by mistake";
 }

@@ -5,8 +5,9 @@
 
 #include "fit/dataset.h"
 
-/* If the rows have no keys and too many are copies to be chance, gives each input a key of its own, so that
- * they are split as groups, and says so. */
-void copies_group(Model *model, Dataset *dataset);
+/* 0 unless the rows have no keys, and too many are copies to be chance. */
+int copies_count(const Model *model, const Dataset *dataset);
+/* If there are any, gives each input a key of its own, so that the rows are split as groups, and says so. */
+void copies_group(Model *model, Dataset *dataset, int copies);
 
 #endif

@@ -5,11 +5,14 @@
 #include "fit/split.h"
 #include "model/rows.h"
 
+typedef struct Store Store;
+
 typedef struct Dataset {
     SplitRows rows;
     double *values[SIDE_COUNT]; /* as they are written, with labels as indices */
     Pool pool;
-    uint64_t seed; /* for the states that are drawn at random */
+    uint64_t seed;      /* for the states that are drawn at random */
+    const Store *store; /* every row, if these are only a sample; else NULL */
 } Dataset;
 
 /* The columns of a kernel that takes inputs and labels. */
@@ -17,9 +20,7 @@ typedef struct Dataset {
     INPUT_COLUMNS((dataset)->values[SIDE_SOURCE], (dataset)->pool), (dataset)->values[SIDE_TARGET]
 enum { DATASET_COLUMN_COUNT = INPUT_COLUMN_COUNT + 1 };
 
-/* Also gives the model its bindings, so traces made before this are out of date. */
-bool dataset_load(Dataset *dataset, Model *model, RowOptions input);
-/* The same for a table of inputs alone. */
+/* store.c: a whole table of inputs alone, read as by `store_load`. */
 bool dataset_load_inputs(Dataset *dataset, Model *model, RowOptions input);
 
 #endif

@@ -1,5 +1,6 @@
 /* What a checkpoint must share with a fit to be taken up by it. */
 #include "fit/fit.h"
+#include "fit/store.h"
 #include "model/compiled.h"
 
 #include <cblas.h>
@@ -23,7 +24,8 @@ static uint64_t key_with_file(uint64_t key, const char *path) {
 }
 
 static uint64_t data_key(const Model *model, const Dataset *dataset) {
-    uint64_t key = key_with(0, dataset->pool.values, sizeof(double) * (size_t)dataset->pool.size);
+    uint64_t key = key_with(dataset->store ? dataset->store->hash : 0, dataset->pool.values,
+                            sizeof(double) * (size_t)dataset->pool.size);
     for (SideKind kind = 0; kind < SIDE_COUNT && dataset->values[kind]; kind++)
         key = key_with(key, dataset->values[kind],
                        sizeof(double) * (size_t)dataset->rows.count * (size_t)model_side(model, kind)->width);

@@ -1,8 +1,10 @@
 #include "fit/fit.h"
 
 #include "fit/assembly.h"
+#include "fit/batches.h"
 #include "fit/calibration.h"
 #include "fit/copies.h"
+#include "fit/sample.h"
 #include "fit/soap.h"
 #include "fit/stand_in.h"
 #include "model/errors.h"
@@ -43,8 +45,8 @@ static bool split_rows(Fitting *fitting, Split *split) {
     Model *model = fitting->model;
     const Signature *signature = &model->trace->signature;
     if (signature->split.method == SPLIT_BY_TIME)
-        return split_by_time(split, &model->arena, &fitting->dataset.rows, FOLD_COUNT, signature->split.gap,
-                             model->diagnostics);
+        return split_by_time(split, &model->arena, &fitting->dataset.rows, FOLD_COUNT,
+                             sample_gap(&fitting->dataset, signature->split.gap), model->diagnostics);
     return (fitting->dataset.rows.keys ? split_by_group : split_shuffled)(
         split, &model->arena, &fitting->dataset.rows, FOLD_COUNT, fitting->options->seed, model->diagnostics);
 }
@@ -120,6 +122,53 @@ static void record_fitting(Fitting *fitting, double tolerance) {
                          : "the inputs may say little about the target";
 }
 
+/* The race has tried the features on the sample alone. */
+static bool stored_rows_suit(const Fitting *fitting) {
+    const Store *store = fitting->dataset.store;
+    const char *checked = NULL;
+    for (int m = 0;
+         store && m < fitting->verdict.members.count && !watch_is_interrupted(fitting->options->watch); m++) {
+        const Entrant *member = fitting->verdict.members.items[m];
+        if (member->study || member->setup.features == checked)
+            continue;
+        checked = member->setup.features;
+        const StoredRow *row = setup_find_not_finite(&member->setup, member->candidate, store);
+        if (row) {
+            diagnostic_file_error(fitting->model->diagnostics, row->file, row->line,
+                                  "the feature map gives NaN or infinity for this row");
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A learner has only the sample, and so has a network that was kept from the race. */
+static size_t rows_learned(const Fitting *fitting, const Entrant *member) {
+    size_t all = fitting->dataset.store->rows.count;
+    return member->study || !member->is_refitted ? (size_t)fitting->dataset.rows.count
+                                                 : MIN(all, (size_t)member->steps * BATCH_ROWS);
+}
+
+static void record_sample(const Fitting *fitting) {
+    size_t all = fitting->dataset.store->rows.count, most = 0;
+    bool has_network = false;
+    for (int m = 0; m < fitting->verdict.members.count; m++) {
+        const Entrant *member = fitting->verdict.members.items[m];
+        most = MAX(most, rows_learned(fitting, member));
+        has_network |= !member->study;
+    }
+    json_object_update_new(
+        json_object_get(fitting->model->fitting, "training"),
+        json_pack("{s:I, s:i}", "rows", (json_int_t)most, "sample", fitting->dataset.rows.count));
+    if (most == all || watch_is_interrupted(fitting->options->watch))
+        return;
+    diagnostic_remark(fitting->model->diagnostics, SEVERITY_NOTE,
+                      "this model has learned from %zu of the %zu training rows", most, all)
+        ->help = has_network ? "allow it more steps or more time"
+                             : "only a network, such as `approximator = mlp(64, 64, 64)`, trains on more "
+                               "than --rows-in-memory";
+}
+
 /* A model that cannot predict its own first rows is not worth saving. */
 static bool record_examples(Fitting *fitting) {
     Model *model = fitting->model;
@@ -147,8 +196,10 @@ static bool record_examples(Fitting *fitting) {
 static bool run_fitting(Fitting *fitting) {
     Model *model = fitting->model;
     fitting->dataset.seed = fitting->options->seed;
-    if (!fitting->contest) {
-        copies_group(model, &fitting->dataset);
+    if (fitting->dataset.store) {
+        fitting->aside = fitting->dataset.store->aside;
+    } else if (!fitting->contest) {
+        copies_group(model, &fitting->dataset, copies_count(model, &fitting->dataset));
         fitting->aside = calibration_set_aside(model, &fitting->dataset);
     }
     if (!enter_race(fitting) || !model_trace_first_plan(model))
@@ -163,13 +214,16 @@ static bool run_fitting(Fitting *fitting) {
     Training training = {.deadline = deadline_at(fitting, 0.9),
                          .progress = report_progress,
                          .context = fitting,
-                         .watch = fitting->options->watch};
-    double tolerance = assemble(&fitting->race, fitting->verdict, training)
+                         .watch = fitting->options->watch,
+                         .store = fitting->dataset.store};
+    double tolerance = stored_rows_suit(fitting) && assemble(&fitting->race, fitting->verdict, training)
                            ? choose_precision(&fitting->race, fitting->verdict)
                            : NAN;
     if (isnan(tolerance))
         return false;
     record_fitting(fitting, tolerance);
+    if (fitting->dataset.store)
+        record_sample(fitting);
     if (watch_is_interrupted(fitting->options->watch))
         json_object_set_new(model->fitting, "was_interrupted", json_true());
     return record_examples(fitting) && calibrate(&fitting->race, fitting->verdict, &fitting->aside);
@@ -183,17 +237,27 @@ bool model_fit_dataset(Model *model, Dataset dataset, const FitOptions *options,
     return is_fitted;
 }
 
-static bool fit_to_table(Model *model, FitOptions options) {
-    double start = clock_seconds();
+static bool fit_to_store(Model *model, FitOptions options, Store *store, double start) {
     Dataset dataset;
-    if (options.progress)
-        options.progress(options.context, "reading", 0);
-    if (!dataset_load(&dataset, model, options.input) ||
+    if (!sample_draw(&dataset, model, store, options.rows_in_memory, options.seed) ||
         !fit_open_journal(model, &options, &dataset, (Strings){0}))
         return false;
+    if (!dataset.store)
+        store_free(store);
     options.seconds = options.seconds > 0 ? fmax(options.seconds - (clock_seconds() - start), 1e-3) : 0;
     bool is_fitted = model_fit_dataset(model, dataset, &options, NULL);
     journal_close(options.watch.journal, watch_is_interrupted(options.watch));
+    return is_fitted;
+}
+
+static bool fit_to_table(Model *model, FitOptions options) {
+    double start = clock_seconds();
+    Store store;
+    if (options.progress)
+        options.progress(options.context, "reading", 0);
+    options.input.reads_target = true;
+    bool is_fitted = store_load(&store, model, options.input) && fit_to_store(model, options, &store, start);
+    store_free(&store);
     return is_fitted;
 }
 

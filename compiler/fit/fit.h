@@ -16,6 +16,7 @@ typedef struct FitOptions {
     void *context;
     const char *checkpoint; /* or NULL */
     Watch watch;            /* its journal is opened by `model_fit` */
+    int rows_in_memory;     /* or 0 to choose */
 } FitOptions;
 
 /* The model must have passed `model_check`. A stand-in takes no table. */

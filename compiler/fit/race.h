@@ -36,6 +36,7 @@ typedef struct Entrant {
     int steps;
     double weight_decay;
     bool is_still_improving; /* those steps are the most that were tried, and much better than fewer */
+    bool is_refitted;        /* or else the model keeps what the first fold trained */
 } Entrant;
 
 typedef VECTOR(Entrant *) Entrants;

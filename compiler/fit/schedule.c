@@ -1,4 +1,5 @@
 /* Choosing how long a network trains, and its weight decay. */
+#include "fit/batches.h"
 #include "fit/race.h"
 #include "ir/passes.h"
 #include "model/errors.h"
@@ -185,7 +186,8 @@ void schedule_complete(Race *race, Entrant *entrant) {
     entrant->standing = trial.standing;
 }
 
-/* As many passes over all the rows as it made over its folds', or more if it had not stopped improving. */
+/* As many passes over all the rows as it made over its folds', or more if it had not stopped improving. If
+ * those are a sample, then a pass over the whole table too. */
 static int final_steps(const Race *race, const Entrant *entrant) {
     enum { EXTENSION = 2 };
     double training_rows = 0;
@@ -193,7 +195,17 @@ static int final_steps(const Race *race, const Entrant *entrant) {
         training_rows += (double)race->split.folds[fold].training_count / race->split.count;
     double steps = entrant->steps * (race->all_rows.training_count / training_rows) *
                    (entrant->is_still_improving ? EXTENSION : 1);
+    const Store *store = race->dataset->store;
+    steps += store ? ceil((double)store->rows.count / BATCH_ROWS) : 0;
     return race->steps ? race->steps : (int)lround(steps);
+}
+
+/* It was chosen on a sample, and more rows need less, as a prior counts for less; but more rows of the same
+ * groups or times may not. */
+static double final_decay(const Race *race, const Entrant *entrant) {
+    const Dataset *dataset = race->dataset;
+    bool has_more = dataset->store && !dataset->rows.keys;
+    return entrant->weight_decay * (has_more ? dataset->rows.count / (double)dataset->store->rows.count : 1);
 }
 
 /* Training from another start can go astray, and then the held-out errors would describe some other model. So
@@ -206,7 +218,7 @@ const void *schedule_finish(const Race *race, Arena *arena, Entrant *entrant, Tr
     size_t rows = (size_t)race->starts[1];
     Standing seen = standing_new(arena, race, entrant->candidate->trace);
     double acceptable = 2 * mean_of(entrant->standing.measured.losses, rows, 1) + 1e-3;
-    training.weight_decay = entrant->weight_decay;
+    training.weight_decay = final_decay(race, entrant);
     for (int attempt = 0;
          attempt < ATTEMPTS && (attempt == 0 || watch_seconds_left(training.watch, training.deadline) > 0);
          attempt++) {

@@ -108,11 +108,37 @@ void setup_apply(const Setup *setup, const Candidate *candidate, const Dataset *
     arena_free(&scratch);
 }
 
+/* Among so many rows of that type; or `count`, if every one is finite. */
+static size_t first_not_finite(Type type, const void *values, size_t count) {
+    size_t width = (size_t)type_elements(type);
+    for (size_t i = 0; i < count * width; i++)
+        if (!isfinite(type.scalar == SCALAR_F32 ? ((const float *)values)[i] : ((const double *)values)[i]))
+            return i / width;
+    return count;
+}
+
 bool setup_is_finite(const Setup *setup, const Candidate *candidate, int row_count) {
     Type type = (setup->inputs ? candidate->trace->lesson.inputs : candidate->trace->features)->type;
     const void *values = setup->inputs ? (const void *)setup->inputs : setup->features;
-    for (int64_t i = 0; i < row_count * type_elements(type); i++)
-        if (!isfinite(type.scalar == SCALAR_F32 ? ((const float *)values)[i] : ((const double *)values)[i]))
-            return false;
-    return true;
+    return first_not_finite(type, values, (size_t)row_count) == (size_t)row_count;
+}
+
+const StoredRow *setup_find_not_finite(const Setup *setup, const Candidate *candidate, const Store *store) {
+    const Trace *trace = candidate->trace;
+    size_t all = store->rows.count, first = all;
+#pragma omp parallel for schedule(dynamic, 16) reduction(min : first)
+    for (size_t start = 0; start < all; start += BATCH_ROWS) {
+        Arena scratch = {0};
+        size_t rows[BATCH_ROWS], count = MIN(BATCH_ROWS, all - start);
+        for (size_t i = 0; i < count; i++)
+            rows[i] = start + i;
+        Dataset batch = store_gather(store, &scratch, rows, (int)count);
+        char *features = arena_allocate(&scratch, count * type_bytes(trace->features->type));
+        setup_apply(setup, candidate, &batch, features,
+                    arena_allocate(&scratch, count * type_bytes(trace->label->type)));
+        size_t found = first_not_finite(trace->features->type, features, count);
+        first = found < count ? MIN(first, start + found) : first;
+        arena_free(&scratch);
+    }
+    return first < all ? store_row(store, first) : NULL;
 }

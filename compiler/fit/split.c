@@ -136,19 +136,19 @@ static int compare_times(const void *a, const void *b) {
     return decimal_compare(&((const TimedRow *)a)->time.value, &((const TimedRow *)b)->time.value);
 }
 
-static bool read_times(const SplitRows *rows, TimedRow *timed, Diagnostics *diagnostics) {
+bool split_check_times(const SplitRows *rows, const char *first_key, Diagnostics *diagnostics) {
+    Timestamp first = {0}, time = {0};
+    timestamp_parse(first_key, &first);
     for (int row = 0; row < rows->count; row++) {
-        timed[row].row = row;
-        bool is_time = timestamp_parse(rows->keys[row], &timed[row].time);
-        if (is_time && timed[row].time.kind == timed[0].time.kind)
+        bool is_time = timestamp_parse(rows->keys[row], &time);
+        if (is_time && time.kind == first.kind)
             continue;
         const char *key = text_excerpt(&diagnostics->arena, rows->keys[row]);
         long line = rows->lines ? rows->lines[row] : 0;
         if (is_time)
             diagnostic_file_error(diagnostics, split_row_file(rows, row), line,
                                   "`%s` in column `%s` is %s, but the first row has %s", key, rows->column,
-                                  time_kind_describe(timed[row].time.kind),
-                                  time_kind_describe(timed[0].time.kind))
+                                  time_kind_describe(time.kind), time_kind_describe(first.kind))
                 ->help = "write every time in the same way";
         else
             diagnostic_file_error(diagnostics, split_row_file(rows, row), line,
@@ -209,7 +209,11 @@ bool split_by_time(Split *split, Arena *arena, const SplitRows *rows, int fold_c
     *split = (Split){0};
     Arena scratch = {0};
     TimedRow *timed = ARENA_ARRAY(&scratch, TimedRow, rows->count);
-    if (check_row_count(rows, diagnostics) && read_times(rows, timed, diagnostics)) {
+    if (check_row_count(rows, diagnostics) && split_check_times(rows, rows->keys[0], diagnostics)) {
+        for (int row = 0; row < rows->count; row++) {
+            timed[row].row = row;
+            timestamp_parse(rows->keys[row], &timed[row].time);
+        }
         Timeline timeline = timeline_create(&scratch, timed, rows->count);
         *split = timeline_split(&timeline, arena, fold_count, gap);
         if (timeline.tie_start[rows->count - 1] == 0)

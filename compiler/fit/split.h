@@ -42,5 +42,7 @@ bool split_by_group(Split *split, Arena *arena, const SplitRows *rows, int fold_
  * equal times rule that out, the one fold holds out the last time. See data/timestamp.h for the keys. */
 bool split_by_time(Split *split, Arena *arena, const SplitRows *rows, int fold_count, int gap,
                    Diagnostics *diagnostics);
+/* Whether each key is a time, of the same kind as that of the table's first row. */
+bool split_check_times(const SplitRows *rows, const char *first_key, Diagnostics *diagnostics);
 
 #endif

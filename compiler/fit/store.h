@@ -13,20 +13,38 @@ typedef struct StoredRow {
     double values[]; /* the source's and then the target's, as in a Dataset */
 } StoredRow;
 
-typedef struct Store {
+struct Store {
     Arena arena;
     Pile rows;
     size_t widths[SIDE_COUNT];
     Pool pool;
-    uint64_t hash; /* of all that fitting depends on */
-} Store;
+    Arena pool_arena;
+    const char *name; /* of the table */
+    uint64_t hash;    /* of all that fitting depends on */
+    Dataset aside;    /* rows that `sample_draw` took out, for calibration alone */
+};
+
+/* Each row is then known to lie in its spaces. Also gives the model its bindings, so traces made before this
+ * are out of date. The store must be freed whatever happens. */
+bool store_load(Store *store, Model *model, RowOptions input);
+void store_free(Store *store);
 
 static inline __attribute__((unused)) StoredRow *store_row(const Store *store, size_t row) {
     return pile_at(&store->rows, row);
 }
 
-/* The values of those rows, side by side in `arena`. Their paths stay in the store's pool. */
+/* Where a field starts among a row's values. */
+size_t store_position(const Store *store, SideKind kind, const Field *field);
+
+/* The values of those rows, or if `rows` is NULL of the first so many, side by side in `arena`. Their paths
+ * stay in the store's pool. */
 Dataset store_gather(const Store *store, Arena *arena, const size_t *rows, int count);
+/* The same with their paths, keys and places, in the model's arena, where they outlast the store. */
+Dataset store_copy_out(const Store *store, Model *model, const size_t *rows, int count);
+/* Whether so many may be copied out; if not, that is reported. */
+bool store_fits_memory(const Store *store, size_t count, Diagnostics *diagnostics);
+/* `rows` must rise. The last rows take their places. */
+void store_remove(Store *store, const size_t *rows, int count);
 /* Has the system start to read a block of the pile, in case it is no longer in its cache. */
 void store_prefetch(const Store *store, size_t block);
 

@@ -1,6 +1,7 @@
 #include "model/model.h"
 
 #include "model/kept.h"
+#include "model/paths.h"
 
 void model_init(Model *model, Diagnostics *diagnostics) {
     *model =
@@ -49,20 +50,8 @@ void model_take_examples(Model *model, const double *rows, Pool pool) {
     const Side *source = model_side(model, SIDE_SOURCE);
     double *inputs = arena_copy(&model->arena, rows,
                                 sizeof(double) * (size_t)model->example_count * (size_t)source->width);
-    VECTOR(double) kept = {0};
-    for (int i = 0; i < model->example_count * source->count; i++) {
-        const Field *field = &source->fields[i % source->count];
-        double *handle = &inputs[i / source->count * source->width + field->offset];
-        if (!field->is_path)
-            continue;
-        size_t start = (size_t)*handle % SEQUENCE_START_LIMIT,
-               length = (size_t)*handle / SEQUENCE_START_LIMIT;
-        *handle = sequence_handle((size_t)kept.count, length);
-        for (size_t at = 0; at < length * (size_t)(1 + field->columns.width); at++)
-            VECTOR_PUSH(&model->arena, &kept, pool.values[start + at]);
-    }
     model->example_inputs = inputs;
-    model->example_pool = (Pool){kept.items, kept.count};
+    model->example_pool = paths_copy(&model->arena, source, inputs, (size_t)model->example_count, pool);
 }
 
 size_t tensor_offset(const Trace *trace, int tensor) {

@@ -1,7 +1,9 @@
 #include "model/paths.h"
 
+#include "data/spill.h"
 #include "data/text.h"
 #include "data/timestamp.h"
+#include "support/pile.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -27,8 +29,8 @@ typedef struct Input {
 
 struct Paths {
     StringSet ids;
-    VECTOR(Input) inputs;
-    int next;
+    Pile inputs;
+    size_t next, pool_size;
 };
 
 bool paths_bind(RowReader *reader) {
@@ -50,9 +52,9 @@ bool paths_bind(RowReader *reader) {
 }
 
 static Input *input_for(RowReader *reader, const char *id, const TableRow *row) {
-    Arena *arena = &reader->model->arena;
+    Arena *arena = &reader->paths_arena;
     Paths *paths = reader->paths;
-    int position = string_set_add(&paths->ids, arena, id);
+    size_t position = (size_t)string_set_add(&paths->ids, arena, id);
     if (position == paths->inputs.count) {
         Input input = {.file = reader->file,
                        .line = row->line,
@@ -60,9 +62,9 @@ static Input *input_for(RowReader *reader, const char *id, const TableRow *row) 
                        .steps = ARENA_ARRAY(arena, Steps, model_side(reader->model, SIDE_SOURCE)->count)};
         for (int i = 0; i < reader->options.extra.count; i++)
             input.extra[i] = arena_string(arena, table_text(reader->table, reader->extra_positions[i]));
-        VECTOR_PUSH(arena, &paths->inputs, input);
+        *(Input *)pile_add(&paths->inputs, arena) = input;
     }
-    return &paths->inputs.items[position];
+    return pile_at(&paths->inputs, position);
 }
 
 /* The row's cells are in the first row of the block. */
@@ -72,7 +74,8 @@ static bool other_fields_repeat(RowReader *reader, Input *input, const char *id,
         const Side *side = model_side(model, kind);
         const double *values = reader->block.values[kind];
         if (!input->values[kind])
-            input->values[kind] = arena_copy(&model->arena, values, sizeof(double) * (size_t)side->width);
+            input->values[kind] =
+                arena_copy(&reader->paths_arena, values, sizeof(double) * (size_t)side->width);
         for (const Field *field = side->fields; field < side->fields + side->count; field++) {
             for (int i = field->offset; !field->is_path && i < field->offset + field->columns.width; i++) {
                 if (values[i] != input->values[kind][i] &&
@@ -138,12 +141,14 @@ static bool add_steps(RowReader *reader, Input *input, const TableRow *row) {
         if (!read_time(reader, field, reader->time_positions[f], row, input, &step.time))
             return false;
         VECTOR_PUSH(&reader->paths_arena, &input->steps[f], step);
+        reader->paths->pool_size += 1 + (size_t)field->columns.width;
     }
     return true;
 }
 
 /* One bad row spoils its whole path: leaving out a point would change the path without saying so. */
 static void read_row(RowReader *reader, const TableRow *row) {
+    arena_free(&reader->block_arena);
     const char *id = table_label(reader->table, reader->id_position, reader->model->diagnostics);
     Input *input = id ? input_for(reader, id, row) : NULL;
     if (input && (input->is_bad ||
@@ -173,22 +178,23 @@ static double *pack_path(const Field *field, Steps steps, double *pool) {
     return pool;
 }
 
-static bool pack_paths(RowReader *reader) {
-    const Side *source = model_side(reader->model, SIDE_SOURCE);
-    Paths *paths = reader->paths;
-    size_t size = 1;
-    for (int i = 0; i < paths->inputs.count; i++)
-        for (int f = 0; f < source->count; f++)
-            size +=
-                (size_t)paths->inputs.items[i].steps[f].count * (size_t)(1 + source->fields[f].columns.width);
-    if (size >= SEQUENCE_START_LIMIT) {
+static bool pool_has_room(const RowReader *reader) {
+    if (reader->paths->pool_size >= SEQUENCE_START_LIMIT)
         diagnostic_file_error(reader->model->diagnostics, reader->name, 0,
                               "the paths of one table can hold at most %zu numbers",
                               SEQUENCE_START_LIMIT - 2);
+    return reader->paths->pool_size < SEQUENCE_START_LIMIT;
+}
+
+static bool pack_paths(RowReader *reader) {
+    const Side *source = model_side(reader->model, SIDE_SOURCE);
+    Paths *paths = reader->paths;
+    reader->pool_arena = spill_arena(reader->model->diagnostics);
+    double *pool = spill_allocate(&reader->pool_arena, sizeof(double) * paths->pool_size), *next = pool;
+    if (!pool)
         return false;
-    }
-    double *pool = ARENA_ARRAY(&reader->model->arena, double, size), *next = pool;
-    for (Input *input = paths->inputs.items; input < paths->inputs.items + paths->inputs.count; input++) {
+    for (size_t i = 0; i < paths->inputs.count; i++) {
+        Input *input = pile_at(&paths->inputs, i);
         for (int f = 0; f < source->count && !input->is_bad; f++) {
             const Field *field = &source->fields[f];
             if (!field->is_path)
@@ -199,12 +205,15 @@ static bool pack_paths(RowReader *reader) {
             next = pack_path(field, input->steps[f], next);
         }
     }
-    reader->pool = (Pool){pool, (int32_t)size};
+    reader->pool = (Pool){pool, (int32_t)paths->pool_size};
     return true;
 }
 
 bool paths_read(RowReader *reader) {
-    reader->paths = ARENA_NEW(&reader->model->arena, Paths);
+    reader->paths_arena = spill_arena(reader->model->diagnostics);
+    reader->paths = ARENA_NEW(&reader->paths_arena, Paths);
+    reader->paths->inputs = pile_new(sizeof(Input));
+    reader->paths->pool_size = 1;
     TableRow row = {0};
     for (TableStatus status = TABLE_ROW; status != TABLE_END && !rows_have_enough_errors(reader);) {
         status = rows_step(reader, &row);
@@ -212,19 +221,17 @@ bool paths_read(RowReader *reader) {
             read_row(reader, &row);
         else if (status == TABLE_BAD_ROW)
             rows_count_bad(reader, false);
-        else if (status == TABLE_FAILED)
+        if (status == TABLE_FAILED || spill_has_failed(&reader->paths_arena) || !pool_has_room(reader))
             return false;
     }
-    bool is_read = !reader->has_failed && pack_paths(reader);
-    arena_free(&reader->paths_arena);
-    return is_read;
+    return !reader->has_failed && pack_paths(reader);
 }
 
 bool paths_next(RowReader *reader, int row) {
     Paths *paths = reader->paths;
     if (paths->next == paths->inputs.count)
         return false;
-    const Input *input = &paths->inputs.items[paths->next++];
+    const Input *input = pile_at(&paths->inputs, paths->next++);
     RowBlock *block = &reader->block;
     block->files[row] = input->file;
     block->lines[row] = input->line;
@@ -238,4 +245,29 @@ bool paths_next(RowReader *reader, int row) {
                 input->is_bad ? NAN : input->values[kind][i];
     }
     return true;
+}
+
+Pool paths_copy(Arena *arena, const Side *source, double *rows, size_t count, Pool pool) {
+    size_t size = 0;
+    double *copy = NULL;
+    /* Once to measure, and once to copy. */
+    for (int round = 0; round < 2 && source->id_column; round++) {
+        copy = round ? ARENA_ARRAY(arena, double, size) : NULL;
+        size = 0;
+        for (size_t i = 0; i < count * (size_t)source->count; i++) {
+            const Field *field = &source->fields[i % (size_t)source->count];
+            if (!field->is_path)
+                continue;
+            double *handle = rows + i / (size_t)source->count * (size_t)source->width + field->offset;
+            size_t start = (size_t)*handle % SEQUENCE_START_LIMIT,
+                   length = (size_t)*handle / SEQUENCE_START_LIMIT;
+            size_t numbers = length * (size_t)(1 + field->columns.width);
+            if (copy) {
+                memcpy(copy + size, pool.values + start, sizeof(double) * numbers);
+                *handle = sequence_handle(size, length);
+            }
+            size += numbers;
+        }
+    }
+    return (Pool){copy, (int32_t)size};
 }

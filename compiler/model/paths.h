@@ -1,5 +1,5 @@
-/* A table in which the rows that share an id are one input. They need not be adjacent, so it is read whole.
- */
+/* A table in which the rows that share an id are one input. They need not be adjacent, so it is read whole,
+ * into arenas that spill to disk. */
 #ifndef QAS_MODEL_PATHS_H
 #define QAS_MODEL_PATHS_H
 
@@ -11,5 +11,8 @@ bool paths_bind(RowReader *reader);
 bool paths_read(RowReader *reader);
 /* Puts the next input, in order of first appearance, at that row of the block. False at the end. */
 bool paths_next(RowReader *reader, int row);
+
+/* A pool of just the paths of those rows, whose handles are changed to point into it. */
+Pool paths_copy(Arena *arena, const Side *source, double *rows, size_t count, Pool pool);
 
 #endif

@@ -1,5 +1,6 @@
 #include "model/predict.h"
 
+#include "data/spill.h"
 #include "data/table_writer.h"
 #include "measure.h"
 #include "model/kept.h"
@@ -154,7 +155,7 @@ static bool predict_rows(Predictor *predictor, const Compiled *compiled, Strings
         predictor->values[i] = arena_allocate(&predictor->model->arena,
                                               BLOCK_ROWS * type_bytes(predictor->outputs.items[i]->type));
     int32_t failures[BLOCK_ROWS];
-    while (!(predictor->writer.stream && ferror(predictor->writer.stream)) && rows_next(reader)) {
+    while (!table_writer_has_failed(&predictor->writer) && rows_next(reader)) {
         compiled_run(compiled, (size_t)reader->block.count,
                      (void *[]){INPUT_COLUMNS(reader->block.values[SIDE_SOURCE], reader->pool),
                                 predictor->values[0], predictor->values[1], predictor->values[2]},
@@ -236,9 +237,10 @@ static void join_rows(const Predictor *predictor, ArrayWriter *writer) {
                           predictor->model->trace->shares->type.sizes, 1);
 }
 
-static ArrayWriter *start_arrays(const Predictor *predictor, Strings names) {
+static ArrayWriter *start_arrays(const Predictor *predictor, Strings names, bool spills) {
     const PredictOptions *options = predictor->options;
-    ArrayWriter *writer = array_writer_new(names);
+    ArrayWriter *writer =
+        array_writer_new(names, spills ? spill_arena(predictor->model->diagnostics) : (Arena){0});
     if (options->gives_rows)
         join_rows(predictor, writer);
     else
@@ -258,13 +260,15 @@ static bool predict(Model *model, const PredictOptions *options, FILE *stream, A
                                                                                     : (Strings){0};
     if (!names.count)
         return false;
-    predictor.writer.arrays = arrays ? start_arrays(&predictor, names) : NULL;
+    predictor.writer.arrays = arrays ? start_arrays(&predictor, names, arena->supply) : NULL;
     const Compiled *compiled =
         rows_open(&predictor.reader, model, options->input) ? kept_function(model, predictor.outputs) : NULL;
     bool is_done = compiled && predict_rows(&predictor, compiled, names);
     rows_close(&predictor.reader);
-    if (is_done && arrays)
+    if (is_done && arrays) {
         *arrays = array_writer_finish(predictor.writer.arrays, arena);
+        is_done = arrays->count;
+    }
     array_writer_free(predictor.writer.arrays);
     return is_done;
 }

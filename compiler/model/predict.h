@@ -20,7 +20,8 @@ typedef struct PredictOptions {
 /* Among points, a skipped row keeps its place, with empty cells. Among atoms and samples it keeps its number.
  */
 bool model_predict(Model *model, const PredictOptions *options, FILE *stream);
-/* The same as arrays in `arena`: one for each field, in its written shape, and one for each other column. */
+/* The same as arrays in `arena`: one for each field, in its written shape, and one for each other column. If
+ * that arena spills, so do the rows on their way to it. */
 bool model_predict_arrays(Model *model, const PredictOptions *options, Arena *arena, Arrays *arrays);
 
 #endif

@@ -349,5 +349,6 @@ void rows_close(RowReader *reader) {
     table_close(reader->table);
     diagnostics_clear(&reader->unshown);
     arena_free(&reader->paths_arena);
+    arena_free(&reader->pool_arena);
     arena_free(&reader->block_arena);
 }

@@ -45,7 +45,7 @@ typedef struct RowReader {
     RowBlock block;
     Arena block_arena;
     Paths *paths; /* if the source has any; then an input is all the rows of one id */
-    Arena paths_arena;
+    Arena paths_arena, pool_arena;
     Pool pool;
     Repairs *repairs; /* counted only along with the target, to keep prediction fast */
     long row_count, bad_count, unlabelled_count;

@@ -1,15 +1,19 @@
 #include "report/evaluate.h"
 
+#include "data/spill.h"
 #include "model/compiled.h"
 #include "model/errors.h"
 #include "model/json.h"
 #include "report/coverage.h"
 #include "report/report.h"
 
+#include <string.h>
+
 typedef struct Evaluation {
     RowReader reader;
     Compiled measure;
-    VECTOR(double) errors;
+    Arena spill;
+    Pile errors;
     Evidence evidence;
     Coverage *coverage;
     RowObserver observer;
@@ -31,9 +35,6 @@ static bool measure_rows(Model *model, Evaluation *evaluation) {
                      failures);
         if (!rows_report_failures(&evaluation->reader, failures))
             return false;
-        for (int i = 0; i < block->count * width; i++)
-            if (!block->is_bad[i / width])
-                VECTOR_PUSH(&model->arena, &evaluation->errors, distances[i]);
         for (size_t i = 0; i < (size_t)block->count; i++) {
             if (block->is_bad[i])
                 continue;
@@ -43,11 +44,15 @@ static bool measure_rows(Model *model, Evaluation *evaluation) {
                                block->values[SIDE_TARGET] + i * (size_t)target->width,
                                points + i * (size_t)target->width,
                                distances + i * (size_t)width};
+            memcpy(pile_add(&evaluation->errors, &evaluation->spill), row.errors,
+                   evaluation->errors.record_bytes);
             coverage_count(evaluation->coverage, row.truth, row.prediction, row.errors,
                            evidence + i * evidence_size);
             if (evaluation->observer.see)
                 evaluation->observer.see(evaluation->observer.context, row);
         }
+        if (spill_has_failed(&evaluation->spill))
+            return false;
     }
     if (!evaluation->reader.has_failed && !evaluation->errors.count)
         diagnostic_file_error(model->diagnostics, evaluation->reader.name, 0,
@@ -62,6 +67,8 @@ json_t *evaluation_summarise(Model *model, RowOptions input, RowObserver observe
     if (!evidence_open(model, &evaluation.evidence))
         return NULL;
     evaluation.coverage = coverage_new(model, &evaluation.evidence);
+    evaluation.spill = spill_arena(model->diagnostics);
+    evaluation.errors = pile_new(type_bytes(trace->errors->type));
     input.reads_target = true;
     bool is_measured =
         rows_open(&evaluation.reader, model, input) &&
@@ -70,14 +77,15 @@ json_t *evaluation_summarise(Model *model, RowOptions input, RowObserver observe
                       batch_schedule(cpu_detect())) &&
         measure_rows(model, &evaluation);
     rows_close(&evaluation.reader);
-
     compiled_free(&evaluation.measure);
-    if (!is_measured)
-        return NULL;
-
-    size_t rows = (size_t)(evaluation.errors.count / trace->errors->type.sizes[0]);
-    json_t *summary = errors_summarise(target, trace->score_names, evaluation.errors.items, rows);
-    json_object_set_new(summary, "coverage", coverage_summarise(evaluation.coverage));
+    json_t *summary =
+        is_measured ? errors_summarise_pile(target, trace->score_names, &evaluation.errors, &evaluation.spill)
+                    : NULL;
+    if (summary)
+        json_object_set_new(summary, "coverage", coverage_summarise(evaluation.coverage));
+    if (summary && observer.review)
+        observer.review(observer.context, summary, &evaluation.errors);
+    arena_free(&evaluation.spill);
     return summary;
 }
 

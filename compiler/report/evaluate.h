@@ -3,6 +3,7 @@
 #define QAS_REPORT_EVALUATE_H
 
 #include "model/rows.h"
+#include "support/pile.h"
 
 typedef struct MeasuredRow {
     const char *file;
@@ -13,6 +14,8 @@ typedef struct MeasuredRow {
 
 typedef struct RowObserver {
     void (*see)(void *context, MeasuredRow row); /* or NULL */
+    /* At the end, with each row's `errors`; or NULL. */
+    void (*review)(void *context, const json_t *summary, const Pile *errors);
     void *context;
 } RowObserver;
 

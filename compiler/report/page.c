@@ -17,8 +17,8 @@ typedef struct Page {
     Model *model;
     Gallery *gallery;
     bool has_several_files;
-    VECTOR(double) errors; /* by row and field */
-    json_t *worst;         /* worst first */
+    json_t *histograms; /* by field */
+    json_t *worst;      /* worst first */
     double worst_errors[WORST_ROWS + 1];
 } Page;
 
@@ -60,21 +60,19 @@ static void keep_if_worst(Page *page, MeasuredRow row) {
 
 static void see_row(void *context, MeasuredRow row) {
     Page *page = context;
-    for (int i = 0; i < model_side(page->model, SIDE_TARGET)->count; i++)
-        VECTOR_PUSH(&page->model->arena, &page->errors, row.errors[1 + i]);
     keep_if_worst(page, row);
     gallery_add(page->gallery, row);
 }
 
 /* The bins end at the 99th percentile, so that one stray row cannot squeeze the rest into the first. */
-static json_t *histogram_json(const Page *page, const json_t *evaluation, int field) {
+static json_t *histogram_json(const Page *page, const json_t *evaluation, const Pile *errors, int field) {
     const Side *target = model_side(page->model, SIDE_TARGET);
     const json_t *summary =
         json_object_get(json_object_get(evaluation, "fields"), target->fields[field].columns.name);
     double end = json_number_value(json_object_get(summary, "p99")) ?: json_number_value(json_object_get(summary, "max")) ?: 1;
     json_int_t counts[BINS + 1] = {0};
-    for (int i = field; i < page->errors.count; i += target->count) {
-        double error = page->errors.items[i];
+    for (size_t row = 0; row < errors->count; row++) {
+        double error = ((const double *)pile_at(errors, row))[1 + field];
         if (!isnan(error))
             counts[error > end ? BINS : (int)fmax(0, fmin(BINS - 1, error / end * BINS))]++;
     }
@@ -84,18 +82,22 @@ static json_t *histogram_json(const Page *page, const json_t *evaluation, int fi
     return json_pack("{s:f, s:o, s:I}", "end", end, "bins", bins, "beyond", counts[BINS]);
 }
 
+static void review_errors(void *context, const json_t *evaluation, const Pile *errors) {
+    Page *page = context;
+    for (int field = 0; field < model_side(page->model, SIDE_TARGET)->count; field++)
+        json_array_append_new(page->histograms, histogram_json(page, evaluation, errors, field));
+}
+
 static json_t *page_json(Page *page, json_t *evaluation, json_t *pictures, const char *path) {
     Model *model = page->model;
-    json_t *histograms = json_array(), *explanation = model_explain(model, model->trace->plans);
-    for (int field = 0; field < model_side(model, SIDE_TARGET)->count; field++)
-        json_array_append_new(histograms, histogram_json(page, evaluation, field));
+    json_t *explanation = model_explain(model, model->trace->plans);
     /* The folders of this machine are nobody else's business. */
     const char *table =
         strcmp(path, "-") == 0 ? "standard input" : text_excerpt(&model->arena, basename(path));
-    json_t *all = json_pack("{s:s, s:o, s:s, s:O, s:O, s:o, s:O, s:O}", "table", table, "model",
+    json_t *all = json_pack("{s:s, s:o, s:s, s:O, s:O, s:O, s:O, s:O}", "table", table, "model",
                             model_describe(model), "declaration", model_declaration_text(model), "stages",
                             json_object_get(explanation, "stages"), "evaluation", evaluation, "histograms",
-                            histograms, "worst", page->worst, "pictures", pictures);
+                            page->histograms, "worst", page->worst, "pictures", pictures);
     json_decref(explanation);
     return all;
 }
@@ -123,7 +125,8 @@ bool report_page(Model *model, RowOptions input, FILE *stream) {
     if (!page.gallery)
         return false;
     page.worst = json_array();
-    json_t *evaluation = evaluation_summarise(model, input, (RowObserver){see_row, &page});
+    page.histograms = json_array();
+    json_t *evaluation = evaluation_summarise(model, input, (RowObserver){see_row, review_errors, &page});
     json_t *pictures = gallery_finish(page.gallery);
     bool is_measured = evaluation != NULL;
     if (is_measured)
@@ -133,5 +136,6 @@ bool report_page(Model *model, RowOptions input, FILE *stream) {
     json_decref(evaluation);
     json_decref(pictures);
     json_decref(page.worst);
+    json_decref(page.histograms);
     return is_measured;
 }

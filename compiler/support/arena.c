@@ -1,5 +1,6 @@
 #include "support/arena.h"
 
+#include <assert.h>
 #include <sanitizer/asan_interface.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +18,9 @@ void out_of_memory(void) {
 }
 
 static char *arena_add_block(Arena *arena, size_t bytes) {
+    char *supplied = arena->supply ? arena->supply->take(arena->supply, bytes) : NULL;
+    if (supplied)
+        return supplied;
     ArenaBlock *block = calloc(1, sizeof(ArenaBlock) + bytes);
     if (!block)
         out_of_memory();
@@ -80,6 +84,7 @@ void *arena_grow(Arena *arena, void *items, int count, int *capacity, size_t ite
 }
 
 void arena_adopt(Arena *arena, Arena *other) {
+    assert(!other->supply);
     ArenaBlock **end = &other->blocks;
     while (*end)
         end = &(*end)->previous;
@@ -94,6 +99,8 @@ void arena_free(Arena *arena) {
         free(arena->blocks);
         arena->blocks = previous;
     }
+    if (arena->supply)
+        arena->supply->release(arena->supply);
     *arena = (Arena){0};
 }
 

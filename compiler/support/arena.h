@@ -11,10 +11,18 @@
 
 typedef struct ArenaBlock ArenaBlock;
 
+/* Another source of blocks than the heap; see data/spill.h. */
+typedef struct ArenaSupply ArenaSupply;
+struct ArenaSupply {
+    void *(*take)(ArenaSupply *supply, size_t bytes); /* zeroed and aligned; or NULL, to use the heap */
+    void (*release)(ArenaSupply *supply);             /* all that was taken, and itself */
+};
+
 /* A zeroed Arena is empty and ready for use. */
 typedef struct Arena {
     ArenaBlock *blocks;
     char *next, *end;
+    ArenaSupply *supply; /* or NULL */
 } Arena;
 
 _Noreturn void out_of_memory(void);

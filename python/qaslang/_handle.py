@@ -109,12 +109,14 @@ class Handle:
             for name, space, offset, shape, is_path, is_label, labels, typed in self.native.fields(role)
         ]
 
-    def fit(self, table: tuple[View, ...], seed: int, steps: int, seconds: float, threads: int) -> None:
+    def fit(
+        self, table: tuple[View, ...], seed: int, steps: int, seconds: float, threads: int, rows: int
+    ) -> None:
         """On another thread, since Python handles a signal only while its main thread is not in C."""
         with ThreadPoolExecutor(1) as pool:
             try:
                 outcome = pool.submit(
-                    self._run, self.native.fit, table, seed, steps, seconds, threads
+                    self._run, self.native.fit, table, seed, steps, seconds, threads, rows
                 ).result()
             except BaseException:
                 self.native.interrupt()

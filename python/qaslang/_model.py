@@ -46,7 +46,7 @@ class Model(BaseEstimator):  # type: ignore[misc]
     Parameters
     ----------
     source : the text of a program, or the path of a `.qas` file.
-    seed, steps, time, threads : as the options of `qas fit`. None leaves the choice to qas.
+    seed, steps, time, threads, rows_in_memory : as the options of `qas fit`. None leaves the choice to qas.
     model : the name of the model, if the source declares several.
     """
 
@@ -59,6 +59,7 @@ class Model(BaseEstimator):  # type: ignore[misc]
         steps: int | None = None,
         time: float | None = None,
         threads: int | None = None,
+        rows_in_memory: int | None = None,
     ) -> None:
         self.source = source
         self.seed = seed
@@ -66,11 +67,13 @@ class Model(BaseEstimator):  # type: ignore[misc]
         self.steps = steps
         self.time = time
         self.threads = threads
+        self.rows_in_memory = rows_in_memory
 
     def _check_parameters(self) -> None:
         if not (isinstance(self.seed, Integral) and 0 <= self.seed < 2**63):
             raise QasError(f"error: `seed` must be a whole number from 0 to 2**63 - 1, not {self.seed!r}")
-        for name, kind in ("steps", Integral), ("threads", Integral), ("time", Real):
+        counts = [(name, Integral) for name in ("steps", "threads", "rows_in_memory")]
+        for name, kind in *counts, ("time", Real):
             value: Any = getattr(self, name)
             if value is not None and not (isinstance(value, kind) and 0 < float(value) < 2**31):
                 noun = "whole number" if kind is Integral else "number of seconds"
@@ -89,7 +92,7 @@ class Model(BaseEstimator):  # type: ignore[misc]
         columns += side_columns(y, QAS_TARGET, handle.fields(QAS_TARGET))
         splits = (QAS_GROUPS, groups), (QAS_TIMES, times)
         keys = [Column(None, role, as_array(values)) for role, values in splits if values is not None]
-        options = int(self.seed), self.steps or 0, self.time or 0, self.threads or 0
+        options = int(self.seed), self.steps or 0, self.time or 0, self.threads or 0, self.rows_in_memory or 0
         needs_no_table = handle.native.is_stand_in() and not columns + keys
         handle.fit(() if needs_no_table else table(columns + keys), *options)
         # Loading it afresh lets go of the training rows and of the candidates that lost.

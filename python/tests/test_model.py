@@ -54,6 +54,10 @@ class Case(unittest.TestCase):
 
 
 class Inputs(Case):
+    def test_a_network_learns_from_rows_beyond_the_sample(self) -> None:
+        model = clone(adder()).set_params(rows_in_memory=100).fit(X, SUMS)
+        self.assertEqual(model.describe()["training"], {"rows": 120, "sample": 100, "seed": 0})
+
     def test_every_form_gives_the_same(self) -> None:
         x = np.round(X)
         expected = adder().predict(x)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # qaslang as others get it: in a fresh environment, from a git URL and then from a wheel. Each takes
-# covariance matrices to a running C program. Then its own tests and the code in its page.
+# covariance matrices to a running C program. Then its own tests, the code in its page, and the Dask example.
 # shellcheck source=tests/harness.sh
 source "$(dirname "$0")/../harness.sh"
 unset QAS_KEPT_HEADERS PYTHONPATH PYTHONDONTWRITEBYTECODE
@@ -28,7 +28,7 @@ builds_a_library
 rm -rf repository
 exits 0 fresh/bin/pip wheel --no-deps --wheel-dir wheels "$url"
 exits 0 fresh/bin/pip uninstall --yes qaslang
-exits 0 fresh/bin/pip install --no-compile wheels/qaslang-*-cp311-abi3-*.whl pandas
+exits 0 fresh/bin/pip install --no-compile wheels/qaslang-*-cp311-abi3-*.whl pandas 'dask[dataframe]'
 builds_a_library
 equal "qas $(fresh/bin/python -c 'import importlib.metadata as m; print(m.version("qaslang"))')" "$(qas --version)"
 
@@ -40,3 +40,7 @@ exits 0 fresh/bin/python -m unittest discover --start-directory "$root/python/te
 awk '/^```/ { is_code = $0 == "```python"; next } is_code' "$root/docs/python.md" >page.py
 exits 0 fresh/bin/python page.py
 [[ -s lib/libstate.so ]] || fail "the page built no library"
+
+PATH=$PWD/fresh/bin:$PATH exits 0 "$root/examples/partitions/run" shots --steps 20 --threads 1
+numbers() { awk -F, '$1 != "shot" { printf "%d %.17g %.17g\n", $1, $2, $3 }' "$@"; }
+equal "$(numbers shots/predicted-[0-3].csv)" "$(qas predict shots/shot.qfit 'shots/shots-*.csv' --keep shot | numbers)"

@@ -23,7 +23,7 @@ static void an_array_is_written_as_numpy_writes_it(void **state) {
 }
 
 static const char *type_for(Scratch *scratch, Strings cells) {
-    ArrayWriter *writer = array_writer_new(STRINGS("id"));
+    ArrayWriter *writer = array_writer_new(STRINGS("id"), (Arena){0});
     for (int i = 0; i < cells.count; i++)
         array_writer_add_text(writer, cells.items[i]);
     Arrays arrays = array_writer_finish(writer, &scratch->arena);
