@@ -5,13 +5,19 @@
 
 struct Chunks {
     const Candidate *candidate;
+    const Batches *batches;
     Ranks crew;
     int rows, tile_rows, count;
     int first, own_count; /* this rank's */
     size_t total_bytes;
     char **totals, **works; /* for each of this rank's chunks */
-    char *received;
+    char *features, *labels, *received;
 };
+
+typedef struct Step {
+    const void *derived;
+    double progress;
+} Step;
 
 /* The most that a kernel takes at once; a chunk is whole tiles, so that no lane is wasted. */
 static int tile_rows(void) {
@@ -26,9 +32,9 @@ static size_t total_bytes_of(const Candidate *candidate) {
     return bytes;
 }
 
-/* A chunk must be worth handing to another core, and clearing and adding its totals must cost a lone core
- * little. */
-int chunks_count(const Candidate *candidate, int rows) {
+/* A power of two. A chunk must be worth handing to another core, and clearing and adding its totals must cost
+ * a lone core little. */
+static int chunks_count(const Candidate *candidate, int rows) {
     const double least_flops = 8e6, flops_for_each_byte = 6, most_overhead = 0.05;
     double flops = rows * ir_flops(candidate->functions[PART_GRADIENT]),
            overhead = flops_for_each_byte * (double)total_bytes_of(candidate);
@@ -46,21 +52,26 @@ Ranks chunks_crew(const Candidate *candidate, int rows, Ranks ranks) {
     return ranks_at_most(ranks, size);
 }
 
-Chunks *chunks_new(Arena *arena, const Candidate *candidate, int rows, Ranks crew, char *totals) {
-    int count = chunks_count(candidate, rows), own_count = count / ranks_count(crew);
+Chunks *chunks_new(Arena *arena, const Batches *batches, Ranks crew, char *totals) {
+    const Candidate *candidate = batches->candidate;
+    int rows = batches->size, count = chunks_count(candidate, rows), own_count = count / ranks_count(crew);
     size_t bytes = total_bytes_of(candidate);
     Chunks *chunks = ARENA_NEW(arena, Chunks);
-    *chunks = (Chunks){.candidate = candidate,
-                       .crew = crew,
-                       .rows = rows,
-                       .tile_rows = tile_rows(),
-                       .count = count,
-                       .first = (crew.own - crew.first) * own_count,
-                       .own_count = own_count,
-                       .total_bytes = bytes,
-                       .totals = ARENA_ARRAY(arena, char *, own_count),
-                       .works = ARENA_ARRAY(arena, char *, own_count),
-                       .received = block_allocate(arena, own_count < count ? bytes : 0)};
+    *chunks = (Chunks){
+        .candidate = candidate,
+        .batches = batches,
+        .crew = crew,
+        .rows = rows,
+        .tile_rows = tile_rows(),
+        .count = count,
+        .first = (crew.own - crew.first) * own_count,
+        .own_count = own_count,
+        .total_bytes = bytes,
+        .totals = ARENA_ARRAY(arena, char *, own_count),
+        .works = ARENA_ARRAY(arena, char *, own_count),
+        .features = arena_allocate(arena, (size_t)rows * type_bytes(candidate->trace->features->type)),
+        .labels = arena_allocate(arena, (size_t)rows * type_bytes(candidate->trace->label->type)),
+        .received = block_allocate(arena, own_count < count ? bytes : 0)};
     for (int i = 0; i < own_count; i++) {
         chunks->totals[i] = i ? block_allocate(arena, bytes) : totals;
         chunks->works[i] = i && omp_get_num_threads() == 1
@@ -76,20 +87,16 @@ static int first_row(const Chunks *chunks, int chunk) {
     return MIN(chunks->rows, (chunks->first + chunk) * tiles / chunks->count * tile);
 }
 
-int chunks_own_rows(const Chunks *chunks, int *first) {
-    *first = first_row(chunks, 0);
-    return first_row(chunks, chunks->own_count) - *first;
-}
-
-static void run_chunk(const Chunks *chunks, const Batch *batch, int chunk) {
+static void run_chunk(const Chunks *chunks, const Step *step, int chunk) {
     const Trace *trace = chunks->candidate->trace;
     size_t start = (size_t)first_row(chunks, chunk), rows = (size_t)first_row(chunks, chunk + 1) - start;
     double losses[BATCH_ROWS], progress[BATCH_ROWS];
     for (size_t row = 0; row < rows; row++)
-        progress[row] = batch->progress;
-    void *columns[] = {batch->features + start * type_bytes(trace->features->type),
-                       batch->labels + start * type_bytes(trace->label->type), progress, losses};
-    chunks->candidate->kernels[PART_GRADIENT]->run(rows, columns, batch->derived,
+        progress[row] = step->progress;
+    void *columns[] = {chunks->features + start * type_bytes(trace->features->type),
+                       chunks->labels + start * type_bytes(trace->label->type), progress, losses};
+    batches_read(chunks->batches, (int)start, (int)rows, columns[0], columns[1]);
+    chunks->candidate->kernels[PART_GRADIENT]->run(rows, columns, step->derived,
                                                    memset(chunks->totals[chunk], 0, chunks->total_bytes),
                                                    NULL, chunks->works[chunk]);
 }
@@ -110,23 +117,23 @@ static void add_totals(const Chunks *chunks, char *restrict sums, const char *re
 }
 
 /* Into the totals of its first chunk. */
-static void sum_branch(const Chunks *chunks, const Batch *batch, int first, int count) {
+static void sum_branch(const Chunks *chunks, const Step *step, int first, int count) {
     if (count == 1) {
-        run_chunk(chunks, batch, first);
+        run_chunk(chunks, step, first);
         return;
     }
     int half = count / 2;
 #pragma omp task if (omp_get_num_threads() > 1)
-    sum_branch(chunks, batch, first + half, half);
-    sum_branch(chunks, batch, first, half);
+    sum_branch(chunks, step, first + half, half);
+    sum_branch(chunks, step, first, half);
 #pragma omp taskwait
     add_totals(chunks, chunks->totals[first], chunks->totals[first + half]);
 }
 
 /* MPI's own all-reduce adds in an order that it chooses. Here partners add the same two terms. */
-void chunks_sum(const Chunks *chunks, Batch batch) {
+void chunks_sum(const Chunks *chunks, const void *derived, double progress) {
     Ranks crew = chunks->crew;
-    sum_branch(chunks, &batch, 0, chunks->own_count);
+    sum_branch(chunks, &(Step){derived, progress}, 0, chunks->own_count);
     for (int reach = 1; reach < ranks_count(crew); reach *= 2) {
         crew.swap(crew.context, crew.first + ((crew.own - crew.first) ^ reach), chunks->totals[0],
                   chunks->total_bytes, chunks->received, chunks->total_bytes);

@@ -10,22 +10,13 @@
 
 typedef struct Chunks Chunks;
 
-/* A power of two. No more ranks than this can share a batch. */
-int chunks_count(const Candidate *candidate, int rows);
 /* Those of the ranks that take part: a power of two, so that each has a whole branch of the tree. */
 Ranks chunks_crew(const Candidate *candidate, int rows, Ranks ranks);
 /* The sum will be put in `totals`. */
-Chunks *chunks_new(Arena *arena, const Candidate *candidate, int rows, Ranks crew, char *totals);
-/* How many rows of the batch this rank reads, from the place that goes to `first`. */
-int chunks_own_rows(const Chunks *chunks, int *first);
+Chunks *chunks_new(Arena *arena, const Batches *batches, Ranks crew, char *totals);
 
-typedef struct Batch {
-    char *features, *labels;
-    const void *derived;
-    double progress;
-} Batch;
-
-/* Gives the sum to the whole crew. Idle threads of the enclosing parallel region help. */
-void chunks_sum(const Chunks *chunks, Batch batch);
+/* Reads the batch in hand, and gives the sum to the whole crew. Idle threads of the enclosing parallel region
+ * help. */
+void chunks_sum(const Chunks *chunks, const void *derived, double progress);
 
 #endif

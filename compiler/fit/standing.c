@@ -52,6 +52,29 @@ void standing_share(const Race *race, const Standing *standing, const Trace *tra
     }
 }
 
+typedef struct Judging {
+    const Race *race;
+    const Standing *standing;
+    const Candidate *candidate;
+    const Setup *setup;
+    RowErrors all;
+    size_t width, trivial_width;
+} Judging;
+
+static RowErrors errors_of_fold(const Judging *judging, int fold) {
+    size_t first = (size_t)judging->race->starts[fold];
+    return (RowErrors){judging->all.errors + first * judging->width,
+                       judging->all.trivial_errors + first * judging->trivial_width};
+}
+
+static void judge_fold(void *context, int fold, Ranks crew) {
+    const Judging *judging = context;
+    const Fold *own = &judging->race->split.folds[fold];
+    if (ranks_is_leader(crew))
+        measure_errors(judging->candidate, judging->setup, judging->standing->trained[fold], own->held_out,
+                       own->held_out_count, errors_of_fold(judging, fold));
+}
+
 RowErrors standing_errors(Race *race, const Standing *standing, Candidate *candidate, const Setup *setup) {
     Arena *arena = &race->model->arena;
     candidate_compile_errors(arena, &race->cache, candidate);
@@ -60,12 +83,14 @@ RowErrors standing_errors(Race *race, const Standing *standing, Candidate *candi
            trivial_width = (size_t)type_elements(candidate->trace->trivial_errors->type);
     RowErrors all = {ARENA_ARRAY(arena, double, rows *width),
                      ARENA_ARRAY(arena, double, rows *trivial_width)};
-#pragma omp parallel for schedule(dynamic)
+    Judging judging = {race, standing, candidate, setup, all, width, trivial_width};
+    Ranks ranks = race->watch.ranks;
+    ranks_run(ranks, standing->fold_count, judge_fold, &judging);
     for (int fold = 0; fold < standing->fold_count; fold++) {
-        const Fold *own = &race->split.folds[fold];
-        size_t first = (size_t)race->starts[fold];
-        measure_errors(candidate, setup, standing->trained[fold], own->held_out, own->held_out_count,
-                       (RowErrors){all.errors + first * width, all.trivial_errors + first * trivial_width});
+        int owner = ranks_of_job(ranks, fold, standing->fold_count).first;
+        size_t bytes = sizeof(double) * (size_t)race->split.folds[fold].held_out_count;
+        ranks_share(ranks, owner, errors_of_fold(&judging, fold).errors, bytes * width);
+        ranks_share(ranks, owner, errors_of_fold(&judging, fold).trivial_errors, bytes * trivial_width);
     }
     return all;
 }

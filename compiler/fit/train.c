@@ -18,7 +18,7 @@ typedef struct Workspace {
     size_t tensor_bytes, total_bytes;
     char *derived, *refreshed;
     void *work;
-    char *features, *labels; /* of the rows in hand */
+    char *features, *labels; /* of the rows to be judged */
 } Workspace;
 
 static Workspace workspace_new(Arena *arena, const Candidate *candidate, const Setup *setup, int rows) {
@@ -121,25 +121,15 @@ static void keep_state(Descent *descent, double work_start) {
     arena_free(&arena);
 }
 
-static void take_batch(Descent *descent) {
-    const Workspace *space = &descent->space;
-    const Trace *trace = space->candidate->trace;
-    int first = 0, count = chunks_own_rows(descent->chunks, &first);
-    batches_advance(&descent->batches);
-    batches_read(&descent->batches, first, count,
-                 space->features + (size_t)first * type_bytes(trace->features->type),
-                 space->labels + (size_t)first * type_bytes(trace->label->type));
-}
-
 /* The gradient is a sum over the batch, not a mean; the optimiser does not depend on its scale. */
 static void take_step(Descent *descent, double share, char *gradient) {
     const Workspace *space = &descent->space;
     const Trace *trace = space->candidate->trace;
     double rate = peak_rate * fmin(share / warm_up_share, (1 - share) / (1 - warm_up_share));
-    take_batch(descent);
+    batches_advance(&descent->batches);
     if (!refresh_derived(space))
         return;
-    chunks_sum(descent->chunks, (Batch){space->features, space->labels, space->derived, share});
+    chunks_sum(descent->chunks, space->derived, share);
     if (!run_once(space, PART_PULLBACK, gradient + tensor_offset(trace, trace->state_count)))
         optimisers_step(descent->optimisers, space->tensors, gradient, rate, descent->training->weight_decay);
 }
@@ -193,10 +183,10 @@ void *train(Arena *arena, const Candidate *candidate, const Setup *setup, const 
     double start = clock_seconds();
     descent.batches =
         batches_new(scratch, candidate, setup, fold, training->store, random_keyed(training->random, 1));
-    descent.space = workspace_new(scratch, candidate, setup, batch_rows);
+    descent.space = workspace_new(scratch, candidate, setup, 0);
     initialise(scratch, &descent.space, training->random);
     descent.chunks =
-        chunks_new(scratch, candidate, batch_rows, crew, descent.space.tensors + descent.space.tensor_bytes);
+        chunks_new(scratch, &descent.batches, crew, descent.space.tensors + descent.space.tensor_bytes);
     descent.optimisers = optimisers_new(scratch, candidate->trace, crew);
     size_t states = tensor_offset(candidate->trace, candidate->trace->state_count);
     descent.trained = (Stretch){descent.space.tensors + states, descent.space.tensor_bytes - states};
