@@ -44,9 +44,9 @@ endforeach()
 get_directory_property(slow_tests TESTS)
 string(JOIN "|" slow_commands
     circle control_loop convolution docs drawing "example.*" file_forms "function_.*" "graph_.*" install interruptions
-    large_tables learners library_forms optional paths processors python reference seams slopes stored_models targets threads tutorial
-    "two_.*")
+    large_tables learners library_forms optional paths processors python "ranks_.*" reference seams slopes
+    stored_models targets threads tutorial "two_.*")
 list(FILTER slow_tests INCLUDE REGEX "^(run/|properties/|golden/verify/|golden/calc/|cli/(${slow_commands})$)")
 list(REMOVE_ITEM slow_tests run/sparse golden/calc/expressions)
 set_tests_properties(${slow_tests} PROPERTIES LABELS slow)
-set_tests_properties(cli/report PROPERTIES SKIP_RETURN_CODE 77)
+set_tests_properties(cli/report cli/ranks_fit cli/ranks_predict PROPERTIES SKIP_RETURN_CODE 77)

@@ -271,10 +271,15 @@ bool qas_predict(Qas *qas, QasTable inputs, QasPredictOptions options) {
     PredictOptions all;
     Loan loan = loan_begin(&qas->model);
     options.gives_rows = false;
-    bool is_done = commit_if(take_options(qas, inputs, options, &all) &&
-                                 output_open(&output, options.output, &qas->diagnostics) &&
-                                 write_predictions(qas, &all, options.output, output.stream),
-                             &output);
+    bool is_done = take_options(qas, inputs, options, &all);
+    all.input.ranks = qas->ranks;
+    if (!ranks_is_leader(qas->ranks))
+        is_done = is_done && model_predict_for_leader(&qas->model, &all,
+                                                      options.output && array_file_is_named(options.output));
+    else
+        is_done = commit_if(is_done && output_open(&output, options.output, &qas->diagnostics) &&
+                                write_predictions(qas, &all, options.output, output.stream),
+                            &output);
     loan_end(&qas->model, loan);
     return is_done;
 }
@@ -295,7 +300,9 @@ bool qas_predict_arrays(Qas *qas, QasTable inputs, QasPredictOptions options, Qa
 
 bool qas_evaluate(Qas *qas, QasTable test, bool as_json, FILE *stream) {
     RowOptions input;
-    return take_table(qas, test, &input) && report_evaluation(&qas->model, input, as_json, stream);
+    bool is_taken = take_table(qas, test, &input);
+    input.ranks = qas->ranks;
+    return is_taken && report_evaluation(&qas->model, input, as_json, stream);
 }
 
 bool qas_write_page(Qas *qas, QasTable test, const char *path) {

@@ -31,7 +31,8 @@ static int refuse_pipes(const Call *call) {
 }
 
 static int run(Process process, const Command *command, int count, char **words) {
-    bool uses_ranks = command == &fit_command || command == &build_command;
+    bool uses_ranks = command == &fit_command || command == &build_command || command == &predict_command ||
+                      command == &eval_command;
     if (!uses_ranks && process.ranks.own > 0)
         return EXIT_DONE;
     process.ranks.count = uses_ranks ? process.ranks.count : 1;

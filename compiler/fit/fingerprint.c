@@ -47,9 +47,7 @@ static bool is_shared(Fingerprint own, Ranks ranks, Diagnostics *diagnostics) {
     const uint64_t keys[] = {key_with_text(own.version, openblas_get_corename()), own.source, own.data,
                              own.options};
     for (int i = 0; i < COUNT_OF(keys); i++) {
-        uint64_t leading = keys[i];
-        RANKS_AGREE(ranks, leading);
-        int odd = ranks_find(ranks, leading != keys[i]);
+        int odd = ranks_find_odd(ranks, keys[i]);
         if (odd >= 0) {
             diagnostic_error(diagnostics, (Span){0}, "rank %d has %s", odd, differences[i])->help =
                 "every rank must see the same files as rank 0, on the same kind of processor";

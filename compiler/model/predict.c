@@ -4,6 +4,7 @@
 #include "data/table_writer.h"
 #include "measure.h"
 #include "model/kept.h"
+#include "model/scan.h"
 #include "support/random.h"
 
 #include <string.h>
@@ -13,10 +14,11 @@ typedef struct Predictor {
     const PredictOptions *options;
     RowReader reader;
     TableWriter writer;
-    bool gives_measure;
+    bool gives_measure, gives_arrays;
     Nodes outputs;  /* the weights and the atoms; or the point, and perhaps the labels' shares */
     Bounds *bounds; /* or NULL; their evidence is one more output */
-    double *values[3];
+    Scan scan;
+    const RowBlock *block; /* whose outputs the scan has */
 } Predictor;
 
 /* What was read from a date is a number, so it cannot go under the date's name. */
@@ -77,14 +79,14 @@ static Strings column_names(const Predictor *predictor) {
 }
 
 static const double *output_row(const Predictor *predictor, int output, int row) {
-    return predictor->values[output] +
+    return predictor->scan.values[output] +
            (size_t)row * (size_t)type_elements(predictor->outputs.items[output]->type);
 }
 
 static void write_kept(Predictor *predictor, int row) {
     int count = predictor->options->input.extra.count;
     for (int i = 0; i < count; i++)
-        table_write_text(&predictor->writer, predictor->reader.block.extra[row * count + i]);
+        table_write_text(&predictor->writer, predictor->block->extra[row * count + i]);
 }
 
 static void write_point(Predictor *predictor, const double *values) {
@@ -102,7 +104,7 @@ static void write_point(Predictor *predictor, const double *values) {
 }
 
 static void write_prediction(Predictor *predictor, int row) {
-    bool is_bad = predictor->reader.block.is_bad[row];
+    bool is_bad = predictor->block->is_bad[row];
     write_kept(predictor, row);
     if (!is_bad)
         write_point(predictor, output_row(predictor, 0, row));
@@ -125,7 +127,7 @@ static void write_measure(Predictor *predictor, int row) {
     const PredictOptions *options = predictor->options;
     const double *weights = output_row(predictor, 0, row);
     Type atoms = predictor->outputs.items[1]->type;
-    long number = predictor->reader.row_count - predictor->reader.block.count + row;
+    long number = predictor->reader.row_count - predictor->block->count + row;
     Random random = random_keyed(random_from_seed(options->seed), (uint64_t)number);
     for (int i = 0; i < (options->gives_atoms ? atoms.sizes[0] : options->sample_count); i++) {
         size_t atom = options->gives_atoms
@@ -148,26 +150,37 @@ static void write_header(Predictor *predictor, Strings names) {
     table_end_row(&predictor->writer);
 }
 
-/* Nothing is written until the first block has passed, so a small bad file prints no results at all. */
+static void write_block(Predictor *predictor) {
+    for (int row = 0; row < predictor->block->count; row++)
+        (predictor->gives_measure ? write_measure : write_prediction)(predictor, row);
+}
+
+static void format_block(void *context, const RowBlock *block, FILE *stream) {
+    Predictor formatter = *(const Predictor *)context;
+    formatter.block = block;
+    formatter.writer = (TableWriter){.stream = stream};
+    write_block(&formatter);
+}
+
+/* Nothing is written until the first block has passed, so a small bad file prints no results at all. Atoms
+ * and samples carry their row's number, which only the leading rank knows. */
 static bool predict_rows(Predictor *predictor, const Compiled *compiled, Strings names) {
     RowReader *reader = &predictor->reader;
-    for (int i = 0; i < predictor->outputs.count; i++)
-        predictor->values[i] = arena_allocate(&predictor->model->arena,
-                                              BLOCK_ROWS * type_bytes(predictor->outputs.items[i]->type));
-    int32_t failures[BLOCK_ROWS];
-    while (!table_writer_has_failed(&predictor->writer) && rows_next(reader)) {
-        compiled_run(compiled, (size_t)reader->block.count,
-                     (void *[]){INPUT_COLUMNS(reader->block.values[SIDE_SOURCE], reader->pool),
-                                predictor->values[0], predictor->values[1], predictor->values[2]},
-                     failures);
-        if (!rows_report_failures(reader, failures))
-            return false;
+    Scan *scan = &predictor->scan;
+    *scan = (Scan){reader, compiled, predictor->outputs, .context = predictor,
+                   .format = predictor->gives_measure || predictor->gives_arrays ? NULL : format_block};
+    predictor->block = &reader->block;
+    bool is_leading = ranks_is_leader(reader->options.ranks);
+    while (!(is_leading && table_writer_has_failed(&predictor->writer)) && scan_next(scan)) {
         if (reader->row_count == reader->block.count)
             write_header(predictor, names);
-        for (int row = 0; row < reader->block.count; row++)
-            (predictor->gives_measure ? write_measure : write_prediction)(predictor, row);
+        if (scan->text.data)
+            (void)fwrite(scan->text.data, 1, scan->text.size, predictor->writer.stream);
+        else
+            write_block(predictor);
     }
-    if (!reader->has_failed && !reader->row_count)
+    scan_close(scan);
+    if (is_leading && !reader->has_failed && !reader->row_count)
         write_header(predictor, names);
     return !reader->has_failed;
 }
@@ -193,14 +206,14 @@ static bool choose_outputs(Predictor *predictor) {
     return true;
 }
 
-static bool choose_bounds(Predictor *predictor, bool as_arrays) {
+static bool choose_bounds(Predictor *predictor) {
     Model *model = predictor->model;
     if (!bounds_are_wanted(predictor->options->bounds))
         return true;
     if (predictor->gives_measure)
         diagnostic_error(model->diagnostics, (Span){0},
                          "radii, quantiles and novelty go with a point, not with atoms or samples");
-    else if ((predictor->bounds = bounds_new(model, predictor->options->bounds, as_arrays)))
+    else if ((predictor->bounds = bounds_new(model, predictor->options->bounds, predictor->gives_arrays)))
         VECTOR_PUSH(&model->arena, &predictor->outputs, bounds_evidence(predictor->bounds));
     return predictor->bounds;
 }
@@ -251,13 +264,12 @@ static ArrayWriter *start_arrays(const Predictor *predictor, Strings names, bool
     return writer;
 }
 
-static bool predict(Model *model, const PredictOptions *options, FILE *stream, Arena *arena, Arrays *arrays) {
-    Predictor predictor = {.model = model,
-                           .options = options,
-                           .writer.stream = stream,
-                           .gives_measure = options->gives_atoms || options->sample_count};
-    Strings names = choose_outputs(&predictor) && choose_bounds(&predictor, arrays) ? column_names(&predictor)
-                                                                                    : (Strings){0};
+static bool predict(Predictor predictor, Arena *arena, Arrays *arrays) {
+    Model *model = predictor.model;
+    const PredictOptions *options = predictor.options;
+    predictor.gives_measure = options->gives_atoms || options->sample_count;
+    Strings names =
+        choose_outputs(&predictor) && choose_bounds(&predictor) ? column_names(&predictor) : (Strings){0};
     if (!names.count)
         return false;
     predictor.writer.arrays = arrays ? start_arrays(&predictor, names, arena->supply) : NULL;
@@ -274,9 +286,13 @@ static bool predict(Model *model, const PredictOptions *options, FILE *stream, A
 }
 
 bool model_predict(Model *model, const PredictOptions *options, FILE *stream) {
-    return predict(model, options, stream, NULL, NULL);
+    return predict((Predictor){model, options, .writer.stream = stream}, NULL, NULL);
 }
 
 bool model_predict_arrays(Model *model, const PredictOptions *options, Arena *arena, Arrays *arrays) {
-    return predict(model, options, NULL, arena, arrays);
+    return predict((Predictor){model, options, .gives_arrays = true}, arena, arrays);
+}
+
+bool model_predict_for_leader(Model *model, const PredictOptions *options, bool as_arrays) {
+    return predict((Predictor){model, options, .gives_arrays = as_arrays}, NULL, NULL);
 }

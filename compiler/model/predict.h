@@ -23,5 +23,7 @@ bool model_predict(Model *model, const PredictOptions *options, FILE *stream);
 /* The same as arrays in `arena`: one for each field, in its written shape, and one for each other column. If
  * that arena spills, so do the rows on their way to it. */
 bool model_predict_arrays(Model *model, const PredictOptions *options, Arena *arena, Arrays *arrays);
+/* What the other ranks call, while their leader calls one of those. */
+bool model_predict_for_leader(Model *model, const PredictOptions *options, bool as_arrays);
 
 #endif

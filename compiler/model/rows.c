@@ -108,13 +108,15 @@ bool rows_open(RowReader *reader, Model *model, RowOptions options) {
                           .has_failed = true};
     for (SideKind kind = 0; (int)kind < reader->side_count; kind++)
         reader->positions[kind] = ARENA_ARRAY(arena, int, model_side(model, kind)->width);
+    if (options.is_shard)
+        reader->faults = &reader->unshown;
     if (!open_next_file(reader))
         return false;
     for (SideKind kind = 0; (int)kind < reader->side_count; kind++)
         reader->block.values[kind] =
             ARENA_ARRAY(arena, double, (size_t)BLOCK_ROWS *(size_t)model_side(model, kind)->width);
     reader->block.extra = ARENA_ARRAY(arena, const char *, BLOCK_ROWS *options.extra.count);
-    reader->repairs = options.reads_target ? repairs_new(model) : NULL;
+    reader->repairs = options.reads_target && !options.is_shard ? repairs_new(model) : NULL;
     reader->has_failed = false;
     reader->has_failed = reads_paths(reader) && !paths_read(reader);
     return !reader->has_failed;
@@ -229,6 +231,8 @@ bool rows_read_cells(RowReader *reader, int row, long line) {
 
 void rows_count_bad(RowReader *reader, bool can_skip) {
     Diagnostics *diagnostics = reader->faults;
+    if (reader->options.is_shard)
+        return;
     reader->bad_count++;
     if (!reader->options.skips_bad_rows || !can_skip) {
         reader->has_failed = true;

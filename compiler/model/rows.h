@@ -4,6 +4,7 @@
 
 #include "data/table.h"
 #include "model/model.h"
+#include "support/ranks.h"
 
 enum { BLOCK_ROWS = 1024 };
 
@@ -16,6 +17,8 @@ typedef struct RowOptions {
     bool reads_target;
     Strings extra; /* columns to hand over as text */
     Pool pool;     /* if it has values, each row is a whole input, with handles into it for its paths */
+    Ranks ranks;   /* for scan.h */
+    bool is_shard; /* a block's bad rows are only listed, in `unshown`, for another reader to count */
 } RowOptions;
 
 typedef struct RowBlock {

@@ -4,6 +4,7 @@
 #include "model/compiled.h"
 #include "model/errors.h"
 #include "model/json.h"
+#include "model/scan.h"
 #include "report/coverage.h"
 #include "report/report.h"
 
@@ -12,6 +13,7 @@
 typedef struct Evaluation {
     RowReader reader;
     Compiled measure;
+    Scan scan;
     Arena spill;
     Pile errors;
     Evidence evidence;
@@ -23,18 +25,10 @@ static bool measure_rows(Model *model, Evaluation *evaluation) {
     const Side *target = model_side(model, SIDE_TARGET);
     const RowBlock *block = &evaluation->reader.block;
     int width = model->trace->errors->type.sizes[0];
-    double *points = ARENA_ARRAY(&model->arena, double, (size_t)BLOCK_ROWS *(size_t)target->width);
-    double *distances = ARENA_ARRAY(&model->arena, double, BLOCK_ROWS *width);
     size_t evidence_size = trust_evidence_size(evaluation->evidence.trust.sizes);
-    double *evidence = ARENA_ARRAY(&model->arena, double, BLOCK_ROWS *evidence_size);
-    int32_t failures[BLOCK_ROWS];
-    while (rows_next(&evaluation->reader)) {
-        compiled_run(&evaluation->measure, (size_t)block->count,
-                     (void *[]){INPUT_COLUMNS(block->values[SIDE_SOURCE], evaluation->reader.pool),
-                                block->values[SIDE_TARGET], points, distances, evidence},
-                     failures);
-        if (!rows_report_failures(&evaluation->reader, failures))
-            return false;
+    while (scan_next(&evaluation->scan)) {
+        const double *points = evaluation->scan.values[0], *distances = evaluation->scan.values[1],
+                     *evidence = evaluation->scan.values[2];
         for (size_t i = 0; i < (size_t)block->count; i++) {
             if (block->is_bad[i])
                 continue;
@@ -54,6 +48,8 @@ static bool measure_rows(Model *model, Evaluation *evaluation) {
         if (spill_has_failed(&evaluation->spill))
             return false;
     }
+    if (!ranks_is_leader(evaluation->reader.options.ranks))
+        return !evaluation->reader.has_failed;
     if (!evaluation->reader.has_failed && !evaluation->errors.count)
         diagnostic_file_error(model->diagnostics, evaluation->reader.name, 0,
                               "there are no rows to evaluate");
@@ -70,17 +66,21 @@ json_t *evaluation_summarise(Model *model, RowOptions input, RowObserver observe
     evaluation.spill = spill_arena(model->diagnostics);
     evaluation.errors = pile_new(type_bytes(trace->errors->type));
     input.reads_target = true;
+    Nodes outputs = NODES(trace->prediction, trace->errors, evaluation.evidence.whole);
+    evaluation.scan =
+        (Scan){.reader = &evaluation.reader, .compiled = &evaluation.measure, .outputs = outputs};
     bool is_measured =
         rows_open(&evaluation.reader, model, input) &&
-        model_compile(model, &evaluation.measure, "errors", NODES(INPUT_NODES(trace), trace->y),
-                      NODES(trace->prediction, trace->errors, evaluation.evidence.whole),
+        model_compile(model, &evaluation.measure, "errors", NODES(INPUT_NODES(trace), trace->y), outputs,
                       batch_schedule(cpu_detect())) &&
         measure_rows(model, &evaluation);
+    scan_close(&evaluation.scan);
     rows_close(&evaluation.reader);
     compiled_free(&evaluation.measure);
     json_t *summary =
-        is_measured ? errors_summarise_pile(target, trace->score_names, &evaluation.errors, &evaluation.spill)
-                    : NULL;
+        is_measured && ranks_is_leader(input.ranks)
+            ? errors_summarise_pile(target, trace->score_names, &evaluation.errors, &evaluation.spill)
+            : NULL;
     if (summary)
         json_object_set_new(summary, "coverage", coverage_summarise(evaluation.coverage));
     if (summary && observer.review)
@@ -92,7 +92,7 @@ json_t *evaluation_summarise(Model *model, RowOptions input, RowObserver observe
 bool report_evaluation(Model *model, RowOptions input, bool as_json, FILE *stream) {
     json_t *summary = evaluation_summarise(model, input, (RowObserver){0});
     if (!summary)
-        return false;
+        return !ranks_is_leader(input.ranks) && !model->diagnostics->error_count;
     if (as_json) {
         fprintf(stream, "%s\n", json_to_text(&model->arena, json_incref(summary), JSON_INDENT(2)));
     } else {
