@@ -5,6 +5,7 @@
 #include "model/scan.h"
 #include "support/writer.h"
 
+#include <assert.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <xxhash.h>
@@ -42,6 +43,7 @@ static void carry(Parcel *parcel, void *data, size_t bytes) {
         memcpy(data, parcel->next, bytes);
         parcel->next += bytes;
     } else {
+        assert(parcel->stream);
         (void)fwrite(data, 1, bytes, parcel->stream);
     }
 }

@@ -13,7 +13,7 @@ typedef struct Writer {
 } Writer;
 
 /* The writer must stay where it is until it is finished. */
-__attribute__((returns_nonnull)) FILE *writer_begin(Writer *writer);
+FILE *writer_begin(Writer *writer);
 char *writer_finish(Writer *writer, Arena *arena);
 
 #endif
