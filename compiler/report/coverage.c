@@ -74,6 +74,17 @@ static void count_intervals(Coverage *coverage, const double *label, const doubl
     }
 }
 
+/* Whether the novelty is over 1. The first centre that is near enough settles that, long before the nearest
+ * is known. */
+static bool is_novel(const Trust *trust, const double *evidence) {
+    Trust one = *trust;
+    one.sizes.centres = 1;
+    for (size_t centre = 0; centre < trust->sizes.centres; centre++, one.centres += trust->sizes.features)
+        if (!(trust_novelty(&one, evidence) > 1))
+            return false;
+    return true;
+}
+
 void coverage_count(Coverage *coverage, const double *label, const double *prediction, const double *errors,
                     const double *evidence) {
     const Trust *trust = &coverage->evidence->trust;
@@ -87,7 +98,7 @@ void coverage_count(Coverage *coverage, const double *label, const double *predi
     }
     count_sets(coverage, label, prediction, evidence);
     count_intervals(coverage, label, evidence);
-    tally_add(&coverage->novel, trust_novelty(trust, evidence) > 1, 0);
+    tally_add(&coverage->novel, is_novel(trust, evidence), 0);
 }
 
 static void set_tally(json_t *object, Tally tally, const char *share_key, const char *size_key) {
