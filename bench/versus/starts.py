@@ -1,6 +1,7 @@
 """From the start of a process to a model that meets a task's goal on its test rows.
 
-Each side is told how long to train, and the shortest run that meets the goal counts."""
+Each side is told how long to train, and the shortest run found that meets the goal counts. A run that
+falls short is not added to the time."""
 
 import subprocess
 import sys
@@ -16,13 +17,14 @@ from tasks import Task
 from timing import figure, note, print_heading, print_row, ratio_cells
 
 GOAL = 10
-STEPS = 100, 200, 400, 800, 1600, 3200
-HALVINGS = 2  # of the range in which the peer's time lies
+FIRST_STEPS, MOST_STEPS = 800, 6400
+CLOSE_ENOUGH = 1.5  # the ratio of a time that succeeds to one that fails
 
 
 class Run(NamedTuple):
     seconds: float
     error: float
+    option: str = ""
 
 
 def measures(atoms: pd.DataFrame) -> Array:
@@ -34,15 +36,16 @@ def measures(atoms: pd.DataFrame) -> Array:
     return padded
 
 
-def run_ours(task: Task, steps: int, scratch: Path) -> Run:
+def run_ours(task: Task, option: str, scratch: Path) -> Run:
     fitted, predicted = scratch / "task.qfit", scratch / "task.csv"
     start = time.monotonic()
-    qas("fit", task.folder / "model.qas", task.folder / "train.csv", "--steps", steps, "-o", fitted)
+    qas("fit", task.folder / "model.qas", task.folder / "train.csv", *option.split(), "-o", fitted)
     seconds = time.monotonic() - start
     qas("predict", fitted, task.folder / "test.csv", "-o", predicted, *["--atoms"] * task.is_random)
     table = pd.read_csv(predicted)
-    run = Run(seconds, task.error(measures(table) if task.is_random else table.filter(regex="^y").to_numpy()))
-    note(f"{task.name}: qas, {steps} steps, {run}")
+    found = measures(table) if task.is_random else table.filter(regex="^y").to_numpy()
+    run = Run(seconds, task.error(found), option)
+    note(f"{task.name}: qas, {run}")
     return run
 
 
@@ -54,31 +57,47 @@ def run_theirs(task: Task, seconds: float, scratch: Path) -> Run:
     return run
 
 
+def our_shortest(task: Task, scratch: Path) -> Run:
+    """`--steps` enters only networks. `--time` may do better, where a learner suits the task."""
+    steps, best = FIRST_STEPS, run_ours(task, f"--steps {FIRST_STEPS}", scratch)
+    while best.error <= task.goal and steps > 1:
+        steps //= 2
+        if (shorter := run_ours(task, f"--steps {steps}", scratch)).error > task.goal:
+            break
+        best = shorter
+    timed = run_ours(task, f"--time {best.seconds:.1f}", scratch)
+    while best.error > task.goal and steps < MOST_STEPS and timed.error > task.goal:
+        steps *= 2
+        best = run_ours(task, f"--steps {steps}", scratch)
+    if not (met := [run for run in (best, timed) if run.error <= task.goal]):
+        raise SystemExit(f"qas does not meet the goal of {task.name}")
+    return min(met)
+
+
 def their_shortest(task: Task, ours: float, scratch: Path) -> Run:
-    """It gets our time, and then GOAL times that; if that falls short too, it is the result."""
-    failed, best = ours, run_theirs(task, ours, scratch)
-    if best.error > task.goal:
-        best = run_theirs(task, GOAL * ours, scratch)
-    else:
-        failed = ours / 4
-    for _ in range(HALVINGS if best.error <= task.goal else 0):
-        run = run_theirs(task, np.sqrt(failed * best.seconds), scratch)
-        failed, best = (failed, run) if run.error <= task.goal else (run.seconds, best)
+    """It starts with our time. If GOAL times that falls short too, that run is the result."""
+    failed, best = 0.0, run_theirs(task, ours, scratch)
+    while best.error > task.goal and best.seconds < GOAL * ours:
+        failed, growth = best.seconds, np.clip(best.error / task.goal, 1.3, GOAL)
+        best = run_theirs(task, min(growth * failed, GOAL * ours), scratch)
+    while best.error <= task.goal and best.seconds > CLOSE_ENOUGH * failed:
+        allowed = np.sqrt(failed * best.seconds) or best.seconds / 1.4
+        run = run_theirs(task, allowed, scratch)
+        if run.error <= task.goal and run.seconds < best.seconds:
+            best = run
+        else:
+            failed = run.seconds
     return best
 
 
 def print_starts(tasks: list[Task], scratch: Path) -> None:
-    titles = "Task", "Error wanted", "qas", "`--steps`", "Its error", "JAX", "Its error", "Ratio", "Goal"
+    titles = "Task", "Error wanted", "qas", "With", "Its error", "JAX", "Its error", "Ratio", "Goal"
     print_heading("Seconds from the start of the process to a model:", *titles)
     for task in tasks:
-        for steps in STEPS:
-            if (ours := run_ours(task, steps, scratch)).error <= task.goal:
-                break
-        else:
-            raise SystemExit(f"qas does not meet the goal of {task.name}")
+        ours = our_shortest(task, scratch)
         theirs = their_shortest(task, ours.seconds, scratch)
         ratio, goal = ratio_cells(theirs.seconds / ours.seconds, GOAL)
         over = "" if theirs.error <= task.goal else "over "
-        our_cells = figure(ours.seconds), str(steps), figure(ours.error)
+        our_cells = figure(ours.seconds), f"`{ours.option}`", figure(ours.error)
         their_cells = over + figure(theirs.seconds), figure(theirs.error)
         print_row(f"`{task.name}`", f"{task.goal:g}", *our_cells, *their_cells, over + ratio, goal)
