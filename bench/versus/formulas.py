@@ -87,6 +87,19 @@ def sparse(library: Library, tensors: Tensors) -> Function:
     return predict
 
 
+def sparse_by_sorting(library: Library, tensors: Tensors) -> Function:
+    """Fewer operations, for one row, where each has its overhead. It is written for PyTorch."""
+    scores, atoms = network(library, tensors), library.constant(vector_atoms(tensors))
+    counts = library.constant(np.arange(1, len(atoms) + 1))
+
+    def predict(x: Array) -> Array:
+        z = scores(x)
+        thresholds = (z.topk(len(counts)).values.cumsum(-1) - 1) / counts
+        return library.relu(z - thresholds.amax(-1, keepdim=True)) @ atoms
+
+    return predict
+
+
 def nearest_rotations(xp: Any, matrices: Array) -> Array:
     u, _, vt = xp.linalg.svd(matrices)
     last = u[..., 2:] * xp.sign(xp.linalg.det(matrices))[:, None, None]

@@ -118,6 +118,8 @@ def formula_peers(subject: Subject, formula: Formula, rows: int, is_batch: bool)
     inputs = subject.inputs[: rows if is_batch else 1]
     yield torch_peer(formula, inputs)
     yield jax_peer(formula(JAX), inputs)
+    if subject.name == "sparse" and not is_batch:
+        formula = functools.partial(formulas.sparse_by_sorting, tensors=subject.tensors)
     if subject.name in PLAIN:
         yield onnx_peer(formula, np.expand_dims(single(subject.inputs[:rows]), 0 if is_batch else 1))
     if subject.name in PLAIN and is_batch:

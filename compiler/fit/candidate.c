@@ -1,5 +1,6 @@
 #include "fit/candidate.h"
 
+#include "ir/hoist.h"
 #include "ir/rewrite.h"
 #include "support/writer.h"
 
@@ -60,13 +61,16 @@ static const bool *settle_trained(Arena *arena, Batched batched) {
     return is_trained;
 }
 
-/* Roles tell only of reals, so any other value may depend on the trained tensors. */
-static const bool *find_changing(Arena *arena, Batched batched) {
-    Nodes derived = batched.prepare->body->yields;
-    const Role *roles = batched.rows->roles.items + batched.rows->roles.count - derived.count;
+/* Which derived values depend on the trained tensors. */
+static const bool *find_changing(Arena *arena, const IrFunction *prepare) {
+    bool *is_trained = ARENA_ARRAY(arena, bool, prepare->roles.count);
+    for (int i = 0; i < prepare->roles.count; i++)
+        is_trained[i] = prepare->roles.items[i] == ROLE_TRAINED;
+    const bool *is_reached = ir_reached_from(arena, prepare, is_trained);
+    Nodes derived = prepare->body->yields;
     bool *can_change = ARENA_ARRAY(arena, bool, derived.count);
     for (int i = 0; i < derived.count; i++)
-        can_change[i] = roles[i] == ROLE_TRAINED || !scalar_is_real(derived.items[i]->type.scalar);
+        can_change[i] = is_reached[derived.items[i]->id];
     return can_change;
 }
 
@@ -79,6 +83,15 @@ static const IrFunction *with_outputs(Arena *arena, const IrFunction *function, 
         if (is_kept[i])
             VECTOR_PUSH(arena, &kept, outputs.items[i]);
     return builder_finish(&builder, kept);
+}
+
+static Hoisted split_loss(Arena *arena, const IrFunction *judge, const bool *can_change) {
+    enum { PROGRESS = 2, FIRST_DERIVED };
+    bool *changes = ARENA_ARRAY(arena, bool, judge->roles.count);
+    for (int i = PROGRESS; i < judge->roles.count; i++)
+        changes[i] = i == PROGRESS || can_change[i - FIRST_DERIVED];
+    const IrFunction *loss = with_outputs(arena, judge, (bool[]){true, false, false, false, false});
+    return pass_hoist(arena, pass_prune(arena, loss), changes);
 }
 
 /* Learners' tables are left out, since what follows the features does not read them. */
@@ -109,7 +122,7 @@ Candidate *candidate_new(Model *model, const Trace *trace) {
     Batched judge = trace ? judge_of(arena, trace, trace->trained_end) : (Batched){0};
     if (!judge.rows)
         return NULL;
-    const bool *can_change = find_changing(arena, judge), *is_trained = settle_trained(arena, judge);
+    const bool *is_trained = settle_trained(arena, judge);
     Candidate *candidate = candidate_from(arena, trace, judge);
     if (!plan_states(model, candidate))
         return NULL;
@@ -120,9 +133,12 @@ Candidate *candidate_new(Model *model, const Trace *trace) {
         return functions[PART_SETUP] ? candidate : NULL;
     functions[PART_STARTS] =
         trace_extract(trace, "starts", (Nodes){0}, trace->state_count, computed_starts(arena, candidate));
-    candidate->can_change = can_change;
+    const bool *can_change = candidate->can_change = find_changing(arena, judge.prepare);
     functions[PART_REFRESH] = with_outputs(arena, judge.prepare, can_change);
-    functions[PART_GRADIENT] = pass_gradient(arena, judge.rows, model->diagnostics);
+    Hoisted loss = split_loss(arena, judge.rows, can_change);
+    functions[PART_HOISTED] = loss.steady;
+    candidate->hoisted_bytes = loss.steady ? type_bytes(loss.steady->body->yields.items[0]->type) : 0;
+    functions[PART_GRADIENT] = pass_gradient(arena, loss.rest, model->diagnostics);
     functions[PART_PULLBACK] = pass_pullback(arena, judge.prepare, is_trained, model->diagnostics);
     return functions[PART_STARTS] && functions[PART_GRADIENT] && functions[PART_PULLBACK] ? candidate : NULL;
 }
@@ -135,15 +151,23 @@ bool model_trace_first_plan(Model *model) {
     return model->trace;
 }
 
+/* Copying is not arithmetic, so the outputs' size counts too. */
+static double run_cost(const IrFunction *function) {
+    return ir_flops(function) + (double)block_size(function->body->yields);
+}
+
 static KernelSource part_source(Arena *arena, const Candidate *candidate, Part part) {
     static const Schedule schedules[PART_COUNT] = {
         [PART_SETUP] = SCHEDULE_ROW,      [PART_STARTS] = SCHEDULE_SCALAR, [PART_PREPARE] = SCHEDULE_ROW,
         [PART_GRADIENT] = SCHEDULE_BATCH, [PART_PULLBACK] = SCHEDULE_ROW,  [PART_EVALUATE] = SCHEDULE_ROW,
-        [PART_ERRORS] = SCHEDULE_ROW,     [PART_REFRESH] = SCHEDULE_ROW,
+        [PART_ERRORS] = SCHEDULE_ROW,     [PART_REFRESH] = SCHEDULE_ROW, [PART_HOISTED] = SCHEDULE_BATCH,
     };
     const IrFunction *function = ir_optimise(arena, candidate->functions[part]);
+    /* A part that runs only a few dozen times may take longer to vectorise than all its runs would. */
+    const double flops_for_each_node = 1000;
+    bool is_slight = part == PART_PREPARE && run_cost(function) < flops_for_each_node * function->node_count;
     /* Setup also runs while later states are still unset, and their failures must not blank its outputs. */
-    return (KernelSource){part == PART_SETUP ? pass_unchecked(arena, function) : function, schedules[part],
+    return (KernelSource){part == PART_SETUP ? pass_unchecked(arena, function) : function, is_slight ? SCHEDULE_SCALAR : schedules[part],
                           &machines[cpu_detect()]};
 }
 

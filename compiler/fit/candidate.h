@@ -12,8 +12,8 @@ typedef enum Part {
                     */
     PART_PREPARE,  /* (| tensors) -> derived values */
     PART_REFRESH,  /* (| tensors) -> those of them that training can change */
-    PART_GRADIENT, /* (features, label, progress | derived) -> loss; totals its gradient in the derived values
-                    */
+    PART_HOISTED,  /* (features, label, progress | derived) -> costly values that training cannot change */
+    PART_GRADIENT, /* the same, and any such values -> loss; totals its gradient in the derived values */
     PART_PULLBACK, /* (| tensors, those totals) -> the gradient in the trained tensors */
     PART_EVALUATE, /* (features, label, progress | derived) -> criterion, opinion */
     PART_ERRORS,   /* the same -> errors, trivial errors; left out until `candidate_compile_errors` */
@@ -33,6 +33,7 @@ typedef struct Candidate {
     int *levels;            /* by state: how many rounds of fitting must come before it */
     int level_count;
     int64_t trained_size;
+    size_t hoisted_bytes;   /* for a row; 0 if there is no such part */
     const bool *can_change; /* by derived value */
 } Candidate;
 
