@@ -1,5 +1,7 @@
 #include "fit/batches.h"
 
+#include <string.h>
+
 /* Rows in a store may be on disk, and too many to list. So a pass takes the store's blocks in a random order,
  * and shuffles the rows within each window of this many blocks. A batch then mixes rows from all over a table
  * that may be sorted, and only one window need be in the system's cache. */
@@ -47,6 +49,17 @@ void batches_advance(Batches *batches) {
         batches->rows[i] = batches->store ? next_stored(batches) : next_listed(batches);
 }
 
+/* A step pushes the rows out of the nearer caches, and the processor cannot guess which come next. */
+void rows_gather(void *to, const void *from, size_t row_bytes, const size_t *rows, int count) {
+    enum { LINE_BYTES = 64, AHEAD_BYTES = 2048 };
+    int ahead = (int)(AHEAD_BYTES / MAX(row_bytes, LINE_BYTES));
+    for (int i = 0; i < count; i++) {
+        for (size_t at = 0; ahead && i + ahead < count && at < row_bytes; at += LINE_BYTES)
+            __builtin_prefetch((const char *)from + rows[i + ahead] * row_bytes + at);
+        memcpy((char *)to + (size_t)i * row_bytes, (const char *)from + rows[i] * row_bytes, row_bytes);
+    }
+}
+
 /* A stored row's features are worked out each time, since they may be far wider than the row. */
 void batches_read(const Batches *batches, int first, int count, char *features, char *labels) {
     const Trace *trace = batches->candidate->trace;
@@ -57,8 +70,7 @@ void batches_read(const Batches *batches, int first, int count, char *features, 
         arena_free(&scratch);
         return;
     }
-    for (int i = 0; i < count; i++)
-        setup_copy_row(batches->setup, trace, batches->rows[first + i], i, features, labels);
+    setup_copy_rows(batches->setup, trace, batches->rows + first, count, features, labels);
 }
 
 uint64_t batches_key(const Batches *batches, uint64_t key) {

@@ -27,15 +27,18 @@ void batches_advance(Batches *batches);
  * the two buffers. Any number of threads may read at once. */
 void batches_read(const Batches *batches, int first, int count, char *features, char *labels);
 
+/* Copies those rows of an array, in that order. */
+void rows_gather(void *to, const void *from, size_t row_bytes, const size_t *rows, int count);
+
 /* `key` with the rows. It must be asked before the first batch. */
 uint64_t batches_key(const Batches *batches, uint64_t key);
 /* Adds what a checkpoint must hold. */
 void batches_list_state(Batches *batches, Arena *arena, Stretches *state);
 
 /* setup.c */
-/* Copies one of its rows to a place in the two buffers. */
-void setup_copy_row(const Setup *setup, const Trace *trace, size_t row, int place, char *features,
-                    char *labels);
+/* Copies some of its rows to the two buffers. */
+void setup_copy_rows(const Setup *setup, const Trace *trace, const size_t *rows, int count, char *features,
+                     char *labels);
 /* Fills the two buffers with other rows as training sees them, on this thread. */
 void setup_apply(const Setup *setup, const Candidate *candidate, const Dataset *rows, char *features,
                  char *labels);

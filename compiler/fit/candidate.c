@@ -137,7 +137,6 @@ Candidate *candidate_new(Model *model, const Trace *trace) {
     functions[PART_REFRESH] = with_outputs(arena, judge.prepare, can_change);
     Hoisted loss = split_loss(arena, judge.rows, can_change);
     functions[PART_HOISTED] = loss.steady;
-    candidate->hoisted_bytes = loss.steady ? type_bytes(loss.steady->body->yields.items[0]->type) : 0;
     functions[PART_GRADIENT] = pass_gradient(arena, loss.rest, model->diagnostics);
     functions[PART_PULLBACK] = pass_pullback(arena, judge.prepare, is_trained, model->diagnostics);
     return functions[PART_STARTS] && functions[PART_GRADIENT] && functions[PART_PULLBACK] ? candidate : NULL;
@@ -160,15 +159,15 @@ static KernelSource part_source(Arena *arena, const Candidate *candidate, Part p
     static const Schedule schedules[PART_COUNT] = {
         [PART_SETUP] = SCHEDULE_ROW,      [PART_STARTS] = SCHEDULE_SCALAR, [PART_PREPARE] = SCHEDULE_ROW,
         [PART_GRADIENT] = SCHEDULE_BATCH, [PART_PULLBACK] = SCHEDULE_ROW,  [PART_EVALUATE] = SCHEDULE_ROW,
-        [PART_ERRORS] = SCHEDULE_ROW,     [PART_REFRESH] = SCHEDULE_ROW, [PART_HOISTED] = SCHEDULE_BATCH,
+        [PART_ERRORS] = SCHEDULE_ROW,     [PART_REFRESH] = SCHEDULE_ROW,   [PART_HOISTED] = SCHEDULE_BATCH,
     };
     const IrFunction *function = ir_optimise(arena, candidate->functions[part]);
     /* A part that runs only a few dozen times may take longer to vectorise than all its runs would. */
     const double flops_for_each_node = 1000;
     bool is_slight = part == PART_PREPARE && run_cost(function) < flops_for_each_node * function->node_count;
     /* Setup also runs while later states are still unset, and their failures must not blank its outputs. */
-    return (KernelSource){part == PART_SETUP ? pass_unchecked(arena, function) : function, is_slight ? SCHEDULE_SCALAR : schedules[part],
-                          &machines[cpu_detect()]};
+    return (KernelSource){part == PART_SETUP ? pass_unchecked(arena, function) : function,
+                          is_slight ? SCHEDULE_SCALAR : schedules[part], &machines[cpu_detect()]};
 }
 
 typedef struct Compilation {

@@ -33,7 +33,6 @@ typedef struct Candidate {
     int *levels;            /* by state: how many rounds of fitting must come before it */
     int level_count;
     int64_t trained_size;
-    size_t hoisted_bytes;   /* for a row; 0 if there is no such part */
     const bool *can_change; /* by derived value */
 } Candidate;
 

@@ -1,5 +1,7 @@
 #include "fit/chunks.h"
 
+#include "fit/memo.h"
+
 #include <omp.h>
 #include <string.h>
 
@@ -12,6 +14,7 @@ struct Chunks {
     size_t total_bytes;
     char **totals, **works; /* for each of this rank's chunks */
     char *features, *labels, *received;
+    Memo *memo;
 };
 
 typedef struct Step {
@@ -36,7 +39,8 @@ static size_t total_bytes_of(const Candidate *candidate) {
  * a lone core little. */
 static int chunks_count(const Candidate *candidate, int rows) {
     const double least_flops = 8e6, flops_for_each_byte = 6, most_overhead = 0.05;
-    double flops = rows * ir_flops(candidate->functions[PART_GRADIENT]),
+    const IrFunction *hoisted = candidate->functions[PART_HOISTED];
+    double flops = rows * (ir_flops(candidate->functions[PART_GRADIENT]) + (hoisted ? ir_flops(hoisted) : 0)),
            overhead = flops_for_each_byte * (double)total_bytes_of(candidate);
     int count = 1;
     while (2 * count * tile_rows() <= rows && 2 * count * least_flops <= flops &&
@@ -72,11 +76,13 @@ Chunks *chunks_new(Arena *arena, const Batches *batches, Ranks crew, char *total
         .features = arena_allocate(arena, (size_t)rows * type_bytes(candidate->trace->features->type)),
         .labels = arena_allocate(arena, (size_t)rows * type_bytes(candidate->trace->label->type)),
         .received = block_allocate(arena, own_count < count ? bytes : 0)};
+    chunks->memo = memo_new(arena, batches);
+    size_t work_bytes = MAX(candidate->kernels[PART_GRADIENT]->work_bytes,
+                            chunks->memo ? candidate->kernels[PART_HOISTED]->work_bytes : 0);
     for (int i = 0; i < own_count; i++) {
         chunks->totals[i] = i ? block_allocate(arena, bytes) : totals;
-        chunks->works[i] = i && omp_get_num_threads() == 1
-                               ? chunks->works[0]
-                               : arena_allocate(arena, candidate->kernels[PART_GRADIENT]->work_bytes);
+        chunks->works[i] =
+            i && omp_get_num_threads() == 1 ? chunks->works[0] : arena_allocate(arena, work_bytes);
     }
     return chunks;
 }
@@ -88,14 +94,21 @@ static int first_row(const Chunks *chunks, int chunk) {
 }
 
 static void run_chunk(const Chunks *chunks, const Step *step, int chunk) {
+    enum { HOISTED_COLUMN = 3 }; /* before the losses, if there is one */
     const Trace *trace = chunks->candidate->trace;
     size_t start = (size_t)first_row(chunks, chunk), rows = (size_t)first_row(chunks, chunk + 1) - start;
     double losses[BATCH_ROWS], progress[BATCH_ROWS];
     for (size_t row = 0; row < rows; row++)
         progress[row] = step->progress;
     void *columns[] = {chunks->features + start * type_bytes(trace->features->type),
-                       chunks->labels + start * type_bytes(trace->label->type), progress, losses};
+                       chunks->labels + start * type_bytes(trace->label->type), progress, losses, losses};
     batches_read(chunks->batches, (int)start, (int)rows, columns[0], columns[1]);
+    if (chunks->memo) {
+        columns[HOISTED_COLUMN] = memo_column(chunks->memo, (int)start);
+        if (!memo_recall(chunks->memo, (int)start, (int)rows))
+            chunks->candidate->kernels[PART_HOISTED]->run(rows, columns, step->derived, NULL, NULL,
+                                                          chunks->works[chunk]);
+    }
     chunks->candidate->kernels[PART_GRADIENT]->run(rows, columns, step->derived,
                                                    memset(chunks->totals[chunk], 0, chunks->total_bytes),
                                                    NULL, chunks->works[chunk]);
@@ -134,6 +147,9 @@ static void sum_branch(const Chunks *chunks, const Step *step, int first, int co
 void chunks_sum(const Chunks *chunks, const void *derived, double progress) {
     Ranks crew = chunks->crew;
     sum_branch(chunks, &(Step){derived, progress}, 0, chunks->own_count);
+    int first = first_row(chunks, 0);
+    if (chunks->memo)
+        memo_keep(chunks->memo, first, first_row(chunks, chunks->own_count) - first);
     for (int reach = 1; reach < ranks_count(crew); reach *= 2) {
         crew.swap(crew.context, crew.first + ((crew.own - crew.first) ^ reach), chunks->totals[0],
                   chunks->total_bytes, chunks->received, chunks->total_bytes);

@@ -86,11 +86,10 @@ Setup setup_new(Arena *arena, const Candidate *candidate, const Dataset *dataset
     return setup;
 }
 
-void setup_copy_row(const Setup *setup, const Trace *trace, size_t row, int place, char *features,
-                    char *labels) {
-    size_t feature_bytes = type_bytes(trace->features->type), label_bytes = type_bytes(trace->label->type);
-    memcpy(features + (size_t)place * feature_bytes, setup->features + row * feature_bytes, feature_bytes);
-    memcpy(labels + (size_t)place * label_bytes, setup->labels + row * label_bytes, label_bytes);
+void setup_copy_rows(const Setup *setup, const Trace *trace, const size_t *rows, int count, char *features,
+                     char *labels) {
+    rows_gather(features, setup->features, type_bytes(trace->features->type), rows, count);
+    rows_gather(labels, setup->labels, type_bytes(trace->label->type), rows, count);
 }
 
 void setup_apply(const Setup *setup, const Candidate *candidate, const Dataset *rows, char *features,

@@ -233,8 +233,10 @@ static bool judge_rows(Part part, const Candidate *candidate, const Setup *setup
     memcpy(space.tensors, setup->states, states);
     if (trained)
         memcpy(space.tensors + states, trained, space.tensor_bytes - states);
+    size_t *picks = ARENA_ARRAY(&scratch, size_t, count);
     for (int i = 0; i < count; i++)
-        setup_copy_row(setup, trace, (size_t)rows[i], i, space.features, space.labels);
+        picks[i] = (size_t)rows[i];
+    setup_copy_rows(setup, trace, picks, count, space.features, space.labels);
     bool has_failed = run_once(&space, PART_PREPARE, space.derived);
     void *columns[] = {space.features, space.labels, ARENA_ARRAY(&scratch, double, count), first, second};
     candidate->kernels[part]->run((size_t)count, columns, space.derived, NULL, NULL, space.work);
