@@ -17,7 +17,11 @@ QAS = BUILT / "qas"
 
 
 def qas(*words: object) -> str:
-    return subprocess.run([QAS, *map(str, words)], check=True, stdout=subprocess.PIPE, text=True).stdout
+    """Its warnings are left out: the models are chosen for their sizes, not to fit well."""
+    run = subprocess.run([QAS, *map(str, words)], capture_output=True, text=True)
+    if run.returncode:
+        raise SystemExit(run.stderr or f"qas {words[0]} ended with status {run.returncode}")
+    return run.stdout
 
 
 def frame(columns: Columns) -> pd.DataFrame:
