@@ -1,6 +1,7 @@
 #include "fit/chunks.h"
 
 #include "fit/memo.h"
+#include "fit/small_matrix.h"
 
 #include <omp.h>
 #include <string.h>
@@ -114,7 +115,7 @@ static void run_chunk(const Chunks *chunks, const Step *step, int chunk) {
                                                    NULL, chunks->works[chunk]);
 }
 
-static void add_totals(const Chunks *chunks, char *restrict sums, const char *restrict terms) {
+static WIDE_LOOPS void add_totals(const Chunks *chunks, char *restrict sums, const char *restrict terms) {
     const IrFunction *gradient = chunks->candidate->functions[PART_GRADIENT];
     for (int t = 0; t < gradient->totals.count; t++) {
         Type type = gradient->totals.items[t];

@@ -21,6 +21,14 @@ typedef struct Workspace {
     char *features, *labels; /* of the rows to be judged */
 } Workspace;
 
+/* If so, they lie in the block of all the derived values as they do in a block of their own. */
+static bool changing_values_lead(const Candidate *candidate) {
+    for (int i = 0; i < candidate->functions[PART_REFRESH]->body->yields.count; i++)
+        if (!candidate->can_change[i])
+            return false;
+    return true;
+}
+
 static Workspace workspace_new(Arena *arena, const Candidate *candidate, const Setup *setup, int rows) {
     const Trace *trace = candidate->trace;
     Workspace space = {
@@ -34,7 +42,9 @@ static Workspace workspace_new(Arena *arena, const Candidate *candidate, const S
     space.tensors = block_allocate(arena, space.tensor_bytes + space.total_bytes);
     space.derived = block_allocate(arena, block_size(candidate->functions[PART_PREPARE]->body->yields));
     const IrFunction *refresh = candidate->functions[PART_REFRESH];
-    space.refreshed = block_allocate(arena, refresh ? block_size(refresh->body->yields) : 0);
+    space.refreshed = refresh && !changing_values_lead(candidate)
+                          ? block_allocate(arena, block_size(refresh->body->yields))
+                          : space.derived;
     space.work = arena_allocate(arena, work_bytes);
     space.features = arena_allocate(arena, (size_t)rows * type_bytes(trace->features->type));
     space.labels = arena_allocate(arena, (size_t)rows * type_bytes(trace->label->type));
@@ -69,7 +79,7 @@ static bool refresh_derived(const Workspace *space) {
         return false;
     Nodes derived = space->candidate->functions[PART_PREPARE]->body->yields;
     char *from = space->refreshed, *to = space->derived;
-    for (int i = 0; i < derived.count; i++) {
+    for (int i = 0; i < derived.count && space->refreshed != space->derived; i++) {
         size_t bytes = block_bytes(derived.items[i]->type),
                moved = space->candidate->can_change[i] ? bytes : 0;
         memcpy(to, from, moved);
