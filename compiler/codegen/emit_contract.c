@@ -159,6 +159,49 @@ static bool is_small(Array array) {
     return type_elements(array.type) <= SMALL_ARRAY;
 }
 
+/* Adds a run of terms to the vector of partial sums of each column. */
+static void dots_step(const Emitter *e, const Product *product, const Block *block, LLVMValueRef k, int run) {
+    LLVMValueRef left = array_load(e, product->left, (Position){{value_offset(e, 0), k}, run, false});
+    for (int j = 0; j < block->columns; j++) {
+        Position at = {{index_affine(e, block->left, 1, value_offset(e, j)), k}, run, false};
+        LLVMValueRef right = array_load(e, array_transposed(product->right), at);
+        array_set(e, block->sums[j], value_multiply_add(e, left, right, array_get(e, block->sums[j])));
+    }
+}
+
+/* For one row times a matrix that lies by columns: the runs go along the sum, and not across the result. */
+static void emit_dots(Emitter *e, const Product *product, Segment across) {
+    Scalar scalar = product->result.type.scalar;
+    int depth = product->left.type.sizes[1], run = product->run;
+    for (Loop blocks = loop_over(e, across.repeats, false); loop_next(&blocks);) {
+        Block block = {.left = index_affine(e, blocks.index, across.size, value_offset(e, across.start)),
+                       .columns = across.size};
+        for (int j = 0; j < block.columns; j++)
+            array_set(e, block.sums[j] = array_new(e, type_scalar(scalar), run),
+                      value_constant(e, scalar, -0.0));
+        for (Loop k = loop_over(e, depth / run, false); loop_next(&k);)
+            dots_step(e, product, &block, index_affine(e, k.index, run, value_offset(e, 0)), run);
+        for (int j = 0; j < block.columns; j++) {
+            LLVMValueRef sum = value_reduce(e, OP_ADD, scalar, array_get(e, block.sums[j]));
+            array_set(e, block.sums[j] = array_new(e, type_scalar(scalar), 1), sum);
+        }
+        for (int k = depth - depth % run; k < depth; k++)
+            dots_step(e, product, &block, value_offset(e, k), 1);
+        for (int j = 0; j < block.columns; j++) {
+            Position at = {
+                {value_offset(e, 0), index_affine(e, block.left, 1, value_offset(e, j))}, 1, false};
+            array_store(e, product->result, at, array_get(e, block.sums[j]));
+        }
+    }
+}
+
+static bool suits_dots(const Product *product) {
+    Array left = product->left, right = product->right;
+    return product->run > 1 && left.type.sizes[0] == 1 && left.type.sizes[1] >= 2 * product->run &&
+           !product->accumulates && !product->term_count && !left.splat && left.strides[1] == 1 &&
+           !right.splat && right.strides[0] == 1;
+}
+
 typedef enum ProductKind { PRODUCT_PLAIN, PRODUCT_ADDED, PRODUCT_OF_SPARSE_ROW } ProductKind;
 
 static void emit_product(Emitter *e, Array result, Array left, Array right, ProductKind kind) {
@@ -174,6 +217,12 @@ static void emit_product(Emitter *e, Array result, Array left, Array right, Prod
         list_terms(e, &product);
     if (result.lanes == 1 && e->schedule != SCHEDULE_SCALAR && !product.is_unrolled)
         product.run = e->machine->vector_bytes / scalar_bytes(result.type.scalar);
+    if (suits_dots(&product)) {
+        Segments across = cut(columns, 1, PIPELINE_DEPTH);
+        for (int j = 0; j < across.count; j++)
+            emit_dots(e, &product, across.items[j]);
+        return;
+    }
     /* Runs are read again for each block of rows, so it pays to make them adjacent. */
     bool repacks = product.run > 1 && rows > 1 && !right.splat && right.strides[1] != 1;
     product.right = repacks ? array_clone(e, right, 1) : array_hold(right);

@@ -169,6 +169,31 @@ static int tile_lanes(const Machine *machine, const IrFunction *function) {
     return 2 * machine->vector_bytes / scalar_bytes(narrowest);
 }
 
+static bool is_fitted_array(const IrFunction *function, const Node *node) {
+    while (node_has(node, OPF_VIEW))
+        node = node->operands.items[0];
+    return node->op == OP_TABLE || (node->op == OP_PARAMETER && node->region == function->body &&
+                                    function->roles.items[node->attributes.number] != ROLE_ROW);
+}
+
+/* A product of each row's own matrices reads its right factor again and again. One row's stays in the cache
+ * long after a tile's has outgrown it, and by then it fills the lanes by itself. */
+static bool outgrows_tile(const IrFunction *function, const Region *region, int lanes) {
+    enum { CACHED_BYTES = 256 << 10 };
+    for (int n = 0; n < region->nodes.count; n++) {
+        const Node *node = region->nodes.items[n];
+        if (node->op == OP_CONTRACT && MIN(node->type.sizes[0], node->type.sizes[1]) > SMALL_ARRAY &&
+            type_bytes(node->operands.items[1]->type) * (size_t)lanes > CACHED_BYTES &&
+            !is_fitted_array(function, node->operands.items[0]) &&
+            !is_fitted_array(function, node->operands.items[1]))
+            return true;
+        for (int r = 0; r < node->regions.count; r++)
+            if (outgrows_tile(function, node->regions.items[r], lanes))
+                return true;
+    }
+    return false;
+}
+
 /* With nothing to bucket, all the rows are one block. */
 static void emit_all_rows(const Frame *frame, LLVMValueRef rows) {
     Emitter *e = frame->emitter;
@@ -186,6 +211,9 @@ static void emit_all_rows(const Frame *frame, LLVMValueRef rows) {
 size_t emit_kernel(LLVMModuleRef module, const char *symbol, KernelSource source) {
     Arena arena = {0};
     bool has_rows = function_has_rows(source.function);
+    if (source.schedule == SCHEDULE_BATCH &&
+        outgrows_tile(source.function, source.function->body, tile_lanes(source.machine, source.function)))
+        source.schedule = SCHEDULE_ROW;
     Emitter e = {.arena = &arena,
                  .context = LLVMGetModuleContext(module),
                  .module = module,

@@ -23,16 +23,20 @@ static double *distances_between_precisions(Model *model, const Dataset *dataset
     double *inputs = sample_inputs(model, dataset, count);
     double *predictions =
         ARENA_ARRAY(&model->arena, double, count *(size_t)model_side(model, SIDE_TARGET)->width);
+    /* Scalar code is quicker to compile, and far slower to run. */
+    const double most_scalar_flops = 2e8;
+    Schedule schedule =
+        trace_flops(model->trace) * (double)count > most_scalar_flops ? SCHEDULE_ROW : SCHEDULE_SCALAR;
     Compiled rough, precise;
     if (!model_compile(model, &rough, "predict", NODES(INPUT_NODES(model->trace)),
-                       NODES(model->trace->prediction), SCHEDULE_SCALAR))
+                       NODES(model->trace->prediction), schedule))
         return NULL;
     compiled_run(&rough, count, (void *[]){INPUT_COLUMNS(inputs, dataset->pool), predictions}, NULL);
     compiled_free(&rough);
     Trace *trace = model_trace(model, model->trace->recipe, false);
     model->trace = trace ? trace : model->trace;
     if (!trace || !model_compile(model, &precise, "errors", NODES(INPUT_NODES(trace), trace->y),
-                                 NODES(trace->errors), SCHEDULE_SCALAR))
+                                 NODES(trace->errors), schedule))
         return NULL;
     double *distances = ARENA_ARRAY(&model->arena, double, count *(size_t)type_elements(trace->errors->type));
     compiled_run(&precise, count, (void *[]){INPUT_COLUMNS(inputs, dataset->pool), predictions, distances},
