@@ -1,188 +1,78 @@
-/* Exact optimal transport between two weighted sets of points, by the network simplex method.
- *
- * The input is m, the m supplies, the n demands, and the costs by rows. The output is the plan by rows, and
- * then the m + n prices of the dual problem.
- *
- * The basis is a tree over sources, sinks and an artificial root. It is kept strongly feasible (every arc
- * without flow points to the root), which rules out cycling however degenerate the problem is. */
-#include "kernel.h"
-
-#include <stdbool.h>
+/* The input is m, the m supplies, the n demands, and the costs by rows. The output is the cheapest plan by
+ * rows, and then the m + n prices of the dual problem. Points of no weight are left out of the search. */
+#include "transport.h"
 
 Primitive qas_primitive_transport;
 
-/* A node, and the arc between it and its parent. */
-typedef struct TreeNode {
-    double flow;
-    double rise; /* of the potential, from the parent: the arc's cost, or minus that if it points up */
-    int32_t parent, depth;
-    bool points_up;
-    bool is_moved; /* scratch */
-} TreeNode;
+typedef struct Problem {
+    size_t sources, sinks;
+    const double *weights, *costs;
+} Problem;
 
-typedef struct Network {
-    int32_t sources, sinks, root;
-    const double *costs;
-    TreeNode *nodes;
-    double *potentials;
-    int32_t *order, *moved; /* all nodes but the root, each after its parent; and scratch for as many */
-    int32_t next_source;    /* where the search for an arc goes on */
-    double tolerance;
-} Network;
-
-enum { BYTES_FOR_EACH_NODE = sizeof(TreeNode) + sizeof(double) + 2 * sizeof(int32_t) };
-
-static void settle_node(const Network *network, int32_t at) {
-    TreeNode *node = &network->nodes[at];
-    network->potentials[at] = network->potentials[node->parent] + node->rise;
-    node->depth = network->nodes[node->parent].depth + 1;
+static size_t count_weighted(const double *weights, size_t count) {
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        found += weights[i] != 0;
+    return found;
 }
 
-/* Several running minima, so that no comparison waits for the last. */
-static double least_difference(const double *costs, const double *prices, int32_t count) {
-    enum { WAYS = 8 };
-    double least[WAYS];
-    for (int way = 0; way < WAYS; way++)
-        least[way] = __builtin_inf();
-    int32_t j = 0;
-    for (; j + WAYS <= count; j += WAYS)
-        for (int way = 0; way < WAYS; way++)
-            least[way] =
-                costs[j + way] - prices[j + way] < least[way] ? costs[j + way] - prices[j + way] : least[way];
-    for (; j < count; j++)
-        least[0] = costs[j] - prices[j] < least[0] ? costs[j] - prices[j] : least[0];
-    for (int half = WAYS / 2; half > 0; half /= 2)
-        for (int way = 0; way < half; way++)
-            least[way] = least[way + half] < least[way] ? least[way + half] : least[way];
-    return least[0];
+/* The same among the points that have weight, in `room`. It is the whole problem if that would leave out
+ * nothing, or a whole side, or a cost that must be refused. */
+static Problem weighted_part(Problem whole, double *room) {
+    const double *demands = whole.weights + whole.sources;
+    Problem part = {count_weighted(whole.weights, whole.sources), count_weighted(demands, whole.sinks), room,
+                    NULL};
+    if (!part.sources || !part.sinks || part.sources + part.sinks == whole.sources + whole.sinks)
+        return whole;
+    for (size_t i = 0; i < whole.sources + whole.sinks; i++)
+        if (whole.weights[i] != 0)
+            *room++ = whole.weights[i];
+    part.costs = room;
+    bool is_valid = true;
+    for (size_t i = 0; i < whole.sources; i++) {
+        for (size_t j = 0; j < whole.sinks; j++) {
+            is_valid &= is_amount(*room = whole.costs[i * whole.sinks + j]);
+            room += whole.weights[i] != 0 && demands[j] != 0;
+        }
+    }
+    return is_valid ? part : whole;
 }
 
-/* The arc that saves most among the next few sources that have one. */
-static bool find_entering_arc(Network *network, int32_t *source, int32_t *sink) {
-    enum { SOURCES_SEARCHED = 2 };
-    const double *prices = network->potentials + network->sources;
-    double best = -network->tolerance, best_difference = 0;
-    *source = -1;
-    for (int32_t searched = 0; searched < network->sources && (*source < 0 || searched < SOURCES_SEARCHED);
-         searched++) {
-        int32_t i = network->next_source;
-        double difference =
-            least_difference(network->costs + (size_t)i * (size_t)network->sinks, prices, network->sinks);
-        if (difference + network->potentials[i] < best)
-            best = difference + network->potentials[i], best_difference = difference, *source = i;
-        network->next_source = i + 1 < network->sources ? i + 1 : 0;
-    }
-    if (*source < 0)
-        return false;
-    const double *costs = network->costs + (size_t)*source * (size_t)network->sinks;
-    int32_t j = 0;
-    while (j + 1 < network->sinks && costs[j] - prices[j] > best_difference)
-        j++;
-    *sink = network->sources + j;
-    return true;
-}
-
-/* Makes `node` the child of the arc's parent, reversing the path from it up to `last`, whose arc leaves the
- * tree. That path and then the rest of the subtree go to the end of the order, and only they need new
- * potentials. */
-static void hang_from(const Network *network, int32_t node, TreeNode arc, int32_t last) {
-    TreeNode *nodes = network->nodes;
-    int32_t *order = network->order, *moved = network->moved, path_length = 0;
-    for (bool is_done = false; !is_done; path_length++) {
-        TreeNode old = nodes[node];
-        nodes[node] = arc;
-        nodes[node].is_moved = true;
-        moved[path_length] = node;
-        is_done = node == last;
-        arc = (TreeNode){.flow = old.flow, .rise = -old.rise, .parent = node, .points_up = !old.points_up};
-        node = old.parent;
-    }
-    int32_t kept_count = 0, moved_count = path_length;
-    for (int32_t i = 0; i < network->root; i++) {
-        TreeNode *own = &nodes[order[i]];
-        bool is_on_path = own->is_moved;
-        own->is_moved |= nodes[own->parent].is_moved;
-        order[kept_count] = moved[moved_count] = order[i];
-        kept_count += !own->is_moved;
-        moved_count += own->is_moved & !is_on_path;
-    }
-    for (int32_t i = 0; i < moved_count; i++) {
-        settle_node(network, order[kept_count + i] = moved[i]);
-        nodes[moved[i]].is_moved = false;
+/* Each gets the highest price that no route undercuts. Sinks that wait for theirs have minus infinity. */
+static void price_the_weightless(Problem whole, double *prices) {
+    double *sink_prices = prices + whole.sources;
+    for (size_t i = 0; i < whole.sources; i++)
+        if (whole.weights[i] == 0)
+            prices[i] = least_difference(whole.costs + i * whole.sinks, sink_prices, (int32_t)whole.sinks);
+    for (size_t j = 0; j < whole.sinks; j++) {
+        for (size_t i = 0; whole.weights[whole.sources + j] == 0 && i < whole.sources; i++) {
+            double price = whole.costs[i * whole.sinks + j] - prices[i];
+            sink_prices[j] = i == 0 || price < sink_prices[j] ? price : sink_prices[j];
+        }
     }
 }
 
-/* Sends as much as can go round the cycle that the arc closes. Of the arcs that run dry, the last one met
- * from the top of the cycle leaves. */
-static void pivot(const Network *network, int32_t source, int32_t sink) {
-    TreeNode *nodes = network->nodes;
-    int32_t top = source, leaving = -1;
-    for (int32_t other = sink; top != other;) {
-        if (nodes[top].depth >= nodes[other].depth)
-            top = nodes[top].parent;
-        else
-            other = nodes[other].parent;
-    }
-    double amount = __builtin_inf();
-    bool leaves_source_side = false;
-    for (int32_t at = source; at != top; at = nodes[at].parent)
-        if (nodes[at].points_up && nodes[at].flow < amount)
-            amount = nodes[at].flow, leaving = at, leaves_source_side = true;
-    for (int32_t at = sink; at != top; at = nodes[at].parent)
-        if (!nodes[at].points_up && nodes[at].flow <= amount)
-            amount = nodes[at].flow, leaving = at, leaves_source_side = false;
-    if (leaving < 0)
-        return;
-
-    for (int32_t at = source; at != top; at = nodes[at].parent)
-        nodes[at].flow += nodes[at].points_up ? -amount : amount;
-    for (int32_t at = sink; at != top; at = nodes[at].parent)
-        nodes[at].flow += nodes[at].points_up ? amount : -amount;
-    double cost = network->costs[(size_t)source * (size_t)network->sinks + (size_t)(sink - network->sources)];
-    TreeNode arc = {.flow = amount,
-                    .rise = leaves_source_side ? -cost : cost,
-                    .parent = leaves_source_side ? sink : source,
-                    .points_up = leaves_source_side};
-    hang_from(network, leaves_source_side ? source : sink, arc, leaving);
-}
-
-/* Everything starts by going through the root, at a cost above that of any real arc. */
-static bool start_tree(Network *network, const double *weights) {
-    double dearest = 0;
-    for (size_t i = 0; i < (size_t)network->sources * (size_t)network->sinks; i++) {
-        if (!(network->costs[i] >= 0 && network->costs[i] < 1e300))
-            return false;
-        dearest = network->costs[i] > dearest ? network->costs[i] : dearest;
-    }
-    dearest = dearest > 0 ? dearest : 1;
-    network->tolerance = 1e-14 * dearest;
-    network->nodes[network->root] = (TreeNode){.parent = network->root};
-    network->potentials[network->root] = 0;
-    for (int32_t i = 0; i < network->root; i++) {
-        if (!(weights[i] >= 0 && weights[i] < 1e300))
-            return false;
-        bool points_up = i < network->sources || weights[i] == 0;
-        network->nodes[i] = (TreeNode){.flow = weights[i],
-                                       .rise = points_up ? 0 : 2 * dearest,
-                                       .parent = network->root,
-                                       .points_up = points_up};
-        settle_node(network, network->order[i] = i);
-    }
-    return true;
-}
-
-static void write_solution(const Network *network, double *plan) {
-    size_t cells = (size_t)network->sources * (size_t)network->sinks;
+static void write_solution(const Network *network, Problem whole, double *plan) {
+    size_t cells = whole.sources * whole.sinks, points = whole.sources + whole.sinks;
+    bool is_whole = (size_t)network->root == points;
+    int32_t *point_of = network->moved;
     for (size_t i = 0; i < cells; i++)
         plan[i] = 0;
+    for (size_t i = 0, node = 0; i < points; i++) {
+        plan[cells + i] = -__builtin_inf();
+        point_of[node] = (int32_t)i;
+        node += is_whole || whole.weights[i] != 0;
+    }
     for (int32_t i = 0; i < network->root; i++) {
         const TreeNode *node = &network->nodes[i];
         bool is_source = i < network->sources;
-        plan[cells + (size_t)i] = is_source ? -network->potentials[i] : network->potentials[i];
+        plan[cells + (size_t)point_of[i]] = is_source ? -network->potentials[i] : network->potentials[i];
         if (node->parent != network->root)
-            plan[(size_t)(is_source ? i : node->parent) * (size_t)network->sinks +
-                 (size_t)((is_source ? node->parent : i) - network->sources)] = node->flow;
+            plan[(size_t)point_of[is_source ? i : node->parent] * whole.sinks +
+                 (size_t)point_of[is_source ? node->parent : i] - whole.sources] = node->flow;
     }
+    if (!is_whole)
+        price_the_weightless(whole, plan + cells);
 }
 
 int32_t qas_primitive_transport(size_t inputs, const double *x, size_t outputs, double *y,
@@ -194,24 +84,10 @@ int32_t qas_primitive_transport(size_t inputs, const double *x, size_t outputs, 
     if (sinks == 0 || sources * sinks + sources + sinks != outputs ||
         scratch_bytes < (sources + sinks + 1) * BYTES_FOR_EACH_NODE)
         return 1;
-    Network network = {.sources = (int32_t)sources,
-                       .sinks = (int32_t)sinks,
-                       .root = (int32_t)(sources + sinks),
-                       .costs = x + 1 + sources + sinks,
-                       .nodes = scratch};
-    network.potentials = (double *)(network.nodes + network.root + 1);
-    network.order = (int32_t *)(network.potentials + network.root + 1);
-    network.moved = network.order + network.root + 1;
-    if (!start_tree(&network, x + 1))
+    Problem whole = {sources, sinks, x + 1, x + 1 + sources + sinks}, part = weighted_part(whole, y);
+    Network network;
+    if (!transport_solve(&network, part.sources, part.sinks, part.weights, part.costs, scratch))
         return 1;
-    for (size_t pivots = 0; pivots < 1000 + 10 * outputs; pivots++) {
-        int32_t source = 0, sink = 0;
-
-        if (!find_entering_arc(&network, &source, &sink)) {
-            write_solution(&network, y);
-            return 0;
-        }
-        pivot(&network, source, sink);
-    }
-    return 1;
+    write_solution(&network, whole, y);
+    return 0;
 }

@@ -20,11 +20,15 @@ static double loop_trips(const Node *loop) {
     return trips > LONGEST_FIXED_LOOP ? PATH_POINTS : MAX(trips, 0);
 }
 
-/* A table of three axes is a stack of tables, and each of those is searched. */
+/* A table of three axes is a stack of tables, and each of those is searched. One with an entry for each pair
+ * of inputs holds the costs of a transport, of which up to a quarter are used. */
 static double extern_flops(const Node *call) {
-    double flops = EXTERN_FLOPS_PER_NUMBER * (double)type_elements(call->operands.items[0]->type);
+    int64_t inputs = type_elements(call->operands.items[0]->type);
+    double flops = EXTERN_FLOPS_PER_NUMBER * (double)inputs;
     for (int i = 1; i < call->operands.count; i++) {
         Type table = call->operands.items[i]->type;
+        if (table.rank == 2 && table.sizes[0] == inputs && table.sizes[1] == inputs)
+            flops += EXTERN_FLOPS_PER_NUMBER * (double)type_elements(table) / 4;
         flops +=
             table.rank == 3 ? (double)table.sizes[0] * (ITERATIONS * FLOPS_PER_PROBE + table.sizes[2]) : 0;
     }
