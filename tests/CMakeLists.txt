@@ -15,7 +15,7 @@ foreach(source IN LISTS unit_tests)
 endforeach()
 # Their time goes to LLVM and generated code; see cmake/CommandTests.cmake.
 set_tests_properties(extremes_test elementary_test derivative_library_test derivative_rules_test
-    derivative_totals_test growth_test karcher_test random_program_test PROPERTIES LABELS slow)
+    derivative_totals_test growth_test karcher_test random_program_test sizes_test PROPERTIES LABELS slow)
 
 add_subdirectory(fuzz)
 # Python itself is not built with the sanitizers.
