@@ -18,11 +18,6 @@ struct Chunks {
     Memo *memo;
 };
 
-typedef struct Step {
-    const void *derived;
-    double progress;
-} Step;
-
 /* The most that a kernel takes at once; a chunk is whole tiles, so that no lane is wasted. */
 static int tile_rows(void) {
     return 2 * machines[cpu_detect()].vector_bytes / (int)sizeof(float);
@@ -94,66 +89,71 @@ static int first_row(const Chunks *chunks, int chunk) {
     return MIN(chunks->rows, (chunks->first + chunk) * tiles / chunks->count * tile);
 }
 
-static void run_chunk(const Chunks *chunks, const Step *step, int chunk) {
+static void run_chunk(const Chunks *chunks, int chunk, const void *derived, double share) {
     enum { HOISTED_COLUMN = 3 }; /* before the losses, if there is one */
     const Trace *trace = chunks->candidate->trace;
     size_t start = (size_t)first_row(chunks, chunk), rows = (size_t)first_row(chunks, chunk + 1) - start;
     double losses[BATCH_ROWS], progress[BATCH_ROWS];
     for (size_t row = 0; row < rows; row++)
-        progress[row] = step->progress;
+        progress[row] = share;
     void *columns[] = {chunks->features + start * type_bytes(trace->features->type),
                        chunks->labels + start * type_bytes(trace->label->type), progress, losses, losses};
     batches_read(chunks->batches, (int)start, (int)rows, columns[0], columns[1]);
     if (chunks->memo) {
         columns[HOISTED_COLUMN] = memo_column(chunks->memo, (int)start);
         if (!memo_recall(chunks->memo, (int)start, (int)rows))
-            chunks->candidate->kernels[PART_HOISTED]->run(rows, columns, step->derived, NULL, NULL,
+            chunks->candidate->kernels[PART_HOISTED]->run(rows, columns, derived, NULL, NULL,
                                                           chunks->works[chunk]);
     }
-    chunks->candidate->kernels[PART_GRADIENT]->run(rows, columns, step->derived,
-                                                   memset(chunks->totals[chunk], 0, chunks->total_bytes),
-                                                   NULL, chunks->works[chunk]);
+    chunks->candidate->kernels[PART_GRADIENT]->run(rows, columns, derived, chunks->totals[chunk], NULL,
+                                                   chunks->works[chunk]);
 }
 
-static WIDE_LOOPS void add_totals(const Chunks *chunks, char *restrict sums, const char *restrict terms) {
+static WIDE_LOOPS void add_strip(char *restrict sums, const char *restrict terms, size_t bytes,
+                                 Scalar scalar) {
+    if (scalar == SCALAR_F32)
+        for (size_t i = 0; i < bytes / sizeof(float); i++)
+            ((float *)sums)[i] += ((const float *)terms)[i];
+    else
+        for (size_t i = 0; i < bytes / sizeof(double); i++)
+            ((double *)sums)[i] += ((const double *)terms)[i];
+}
+
+/* Up the tree into the first, and clears the others. A strip at a time, so that it takes one trip through
+ * memory. */
+static void add_totals(const Chunks *chunks, char *const *totals, int count) {
+    enum { STRIP_BYTES = 2048 };
     const IrFunction *gradient = chunks->candidate->functions[PART_GRADIENT];
-    for (int t = 0; t < gradient->totals.count; t++) {
+    for (size_t t = 0, end = 0; t < (size_t)gradient->totals.count && count > 1; t++) {
         Type type = gradient->totals.items[t];
-        int64_t count = type_elements(type);
-        if (type.scalar == SCALAR_F32)
-            for (int64_t i = 0; i < count; i++)
-                ((float *)sums)[i] += ((const float *)terms)[i];
-        else
-            for (int64_t i = 0; i < count; i++)
-                ((double *)sums)[i] += ((const double *)terms)[i];
-        sums += block_bytes(type), terms += block_bytes(type);
+        size_t at = end;
+        for (end += block_bytes(type); at < end; at += STRIP_BYTES) {
+            size_t bytes = MIN(STRIP_BYTES, end - at);
+            for (int reach = 1; reach < count; reach *= 2)
+                for (int i = 0; i < count; i += 2 * reach)
+                    add_strip(totals[i] + at, totals[i + reach] + at, bytes, type.scalar);
+            for (int i = 1; i < count; i++)
+                memset(totals[i] + at, 0, bytes);
+        }
     }
-}
-
-/* Into the totals of its first chunk. */
-static void sum_branch(const Chunks *chunks, const Step *step, int first, int count) {
-    if (count == 1) {
-        run_chunk(chunks, step, first);
-        return;
-    }
-    int half = count / 2;
-#pragma omp task if (omp_get_num_threads() > 1)
-    sum_branch(chunks, step, first + half, half);
-    sum_branch(chunks, step, first, half);
-#pragma omp taskwait
-    add_totals(chunks, chunks->totals[first], chunks->totals[first + half]);
 }
 
 /* MPI's own all-reduce adds in an order that it chooses. Here partners add the same two terms. */
 void chunks_sum(const Chunks *chunks, const void *derived, double progress) {
     Ranks crew = chunks->crew;
-    sum_branch(chunks, &(Step){derived, progress}, 0, chunks->own_count);
+    memset(chunks->totals[0], 0, chunks->total_bytes);
+    for (int chunk = 1; chunk < chunks->own_count; chunk++)
+#pragma omp task if (omp_get_num_threads() > 1)
+        run_chunk(chunks, chunk, derived, progress);
+    run_chunk(chunks, 0, derived, progress);
+#pragma omp taskwait
+    add_totals(chunks, chunks->totals, chunks->own_count);
     int first = first_row(chunks, 0);
     if (chunks->memo)
         memo_keep(chunks->memo, first, first_row(chunks, chunks->own_count) - first);
     for (int reach = 1; reach < ranks_count(crew); reach *= 2) {
         crew.swap(crew.context, crew.first + ((crew.own - crew.first) ^ reach), chunks->totals[0],
                   chunks->total_bytes, chunks->received, chunks->total_bytes);
-        add_totals(chunks, chunks->totals[0], chunks->received);
+        add_totals(chunks, (char *[]){chunks->totals[0], chunks->received}, 2);
     }
 }
