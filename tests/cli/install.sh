@@ -67,6 +67,7 @@ mv ../first ../installed
 
 dpkg-deb --extract ../packages/qas_*.deb ../unpacked
 grep -q binutils <(dpkg-deb --field ../packages/qas_*.deb Depends | grep 'libllvm19')
+[[ $(dpkg-deb --field ../packages/qas_*.deb Depends) != *mpi* ]] || fail "the package depends on MPI"
 for prefix in "$(realpath ../installed)" "$(realpath ../unpacked/usr)"; do
     for file in man/man1/qas.1 bash-completion/completions/qas zsh/vendor-completions/_qas doc/qas/docs/library.md; do
         [[ -s $prefix/share/$file ]] || fail "$prefix lacks $file"

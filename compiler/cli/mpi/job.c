@@ -82,7 +82,7 @@ static void swap(void *context, int partner, const void *sent, size_t sent_bytes
 QasRanks job_begin(void) {
     /* Open MPI would follow each of our errors with a page about MPI_Abort. */
     setenv("OMPI_MCA_orte_execute_quiet", "1", 0);
-    /* Copying through shared memory takes half the time of the kernel's copy, which containers also forbid.
+    /* Containers often forbid the kernel's copy between processes, and shared memory is as fast.
      */
     setenv("OMPI_MCA_btl_vader_single_copy_mechanism", "none", 0);
     int level = 0;
