@@ -14,6 +14,14 @@ int emit_lanes(const Emitter *e, const Node *node) {
     return lanes;
 }
 
+static LLVMValueRef constant_new(const Emitter *e, LLVMValueRef contents) {
+    LLVMValueRef table = LLVMAddGlobal(e->module, LLVMTypeOf(contents), "table");
+    LLVMSetInitializer(table, contents);
+    LLVMSetGlobalConstant(table, true);
+    LLVMSetLinkage(table, LLVMPrivateLinkage);
+    return table;
+}
+
 static Array emit_table(const Emitter *e, const Node *node) {
     Scalar stored = node->type.scalar == SCALAR_BOOL ? SCALAR_INT : node->type.scalar;
     int64_t count = type_elements(node->type);
@@ -21,12 +29,8 @@ static Array emit_table(const Emitter *e, const Node *node) {
     for (int64_t i = 0; i < count; i++)
         elements[i] = value_constant(
             e, stored, stored == node->type.scalar ? node->attributes.table[i] : -node->attributes.table[i]);
-    LLVMValueRef contents = LLVMConstArray2(value_type(e, stored, 1), elements, (uint64_t)count);
-    LLVMValueRef table = LLVMAddGlobal(e->module, LLVMTypeOf(contents), "table");
-    LLVMSetInitializer(table, contents);
-    LLVMSetGlobalConstant(table, true);
-    LLVMSetLinkage(table, LLVMPrivateLinkage);
-    return array_at(node->type, 1, table);
+    return array_at(node->type, 1,
+                    constant_new(e, LLVMConstArray2(value_type(e, stored, 1), elements, (uint64_t)count)));
 }
 
 static Array emit_broadcast(const Emitter *e, const Node *node) {
@@ -63,18 +67,35 @@ static Array emit_reshape(Emitter *e, const Node *node) {
     return view;
 }
 
+/* A run's position is negative, and the same in every lane, if a ragged array is too short for it. It then
+ * reads zeros. */
+static Array pool_or_zeros(const Emitter *e, Array pool, Array position, Type run) {
+    LLVMTypeRef element = value_type(e, run.scalar, 1);
+    LLVMValueRef first = array_lane(e, position, value_offset(e, 0)).splat,
+                 back = value_unary(e, OP_NEGATE, SCALAR_INT, first);
+    LLVMValueRef zeros =
+        constant_new(e, LLVMConstNull(LLVMArrayType2(element, (uint64_t)type_elements(run))));
+    pool.pointer =
+        value_select(e, value_binary(e, OP_LESS, SCALAR_INT, first, value_constant(e, SCALAR_INT, 0)),
+                     LLVMBuildGEP2(e->builder, element, zeros, &back, 1, ""), pool.pointer);
+    return pool;
+}
+
 static Array emit_index(Emitter *e, const Node *node) {
     const Node *array = node->operands.items[0];
-    LLVMValueRef rows = node->type.rank < array->type.rank
-                            ? transposable_rows(e, operand(e, node, 0), operand(e, node, 1).splat)
-                            : NULL;
+    Array whole = operand(e, node, 0), position = operand(e, node, 1);
+    bool is_row = node->type.rank < array->type.rank;
+    if (!is_row && array->type.sizes[0] == SIZE_RAGGED)
+        whole = pool_or_zeros(e, whole, position, node->type);
+    LLVMValueRef rows = is_row ? transposable_rows(e, whole, position.splat) : NULL;
     if (rows) {
         Array turned = array_new(e, node->type, e->lanes);
         transpose_to_lanes(e, turned, rows);
         return turned;
     }
-    Array position = operand(e, node, 1),
-          part = array_part(e, operand(e, node, 0), position.splat, node->type);
+    if (position.lanes > 1 && is_worth_transposing(whole, node->type))
+        return transpose_picked(e, whole, position.splat, node->type);
+    Array part = array_part(e, whole, position.splat, node->type);
     /* A view would stop an update from working in place, and copying the part is the smaller cost. */
     bool copies = !part.splat && node->type.rank > 0 &&
                   (position.lanes > 1 || (e->usages[array->id].is_updated && array->region == node->region));

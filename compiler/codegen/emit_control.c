@@ -1,4 +1,4 @@
-/* Maps, loops, switches and calls into C. Where lanes disagree, all run and a mask decides whose results
+/* Maps, switches and calls into C. Where lanes disagree, all run and a mask decides whose results
  * and effects count, so that rows never affect each other. A costly switch may be bucketed instead. */
 #include "codegen/emitter.h"
 #include "codegen/object.h"
@@ -10,16 +10,16 @@ static Array *results_new(Emitter *e, const Node *node, int lanes) {
     return results;
 }
 
-static void results_publish(Emitter *e, const Node *node, const Array *results) {
+void results_publish(Emitter *e, const Node *node, const Array *results) {
     for (int i = 0; i < node->results.count; i++)
         e->values[node->results.items[i]->id] = array_settle(e, results[i]);
 }
 
-static Array yield_of(const Emitter *e, const Region *region, int position) {
+Array yield_of(const Emitter *e, const Region *region, int position) {
     return e->values[region->yields.items[position]->id];
 }
 
-static void set_index(Emitter *e, const Region *body, LLVMValueRef index) {
+void set_index(Emitter *e, const Region *body, LLVMValueRef index) {
     e->values[body->parameters.items[0]->id] = array_of_value(type_scalar(SCALAR_INT), index);
 }
 
@@ -104,97 +104,6 @@ void emit_map(Emitter *e, const Node *node) {
         for (Loop loop = loop_over(e, node->attributes.number, false); loop_next(&loop);)
             map_step(e, node->regions.items[0], results, narrow_index(e, loop.index));
     results_publish(e, node, results);
-}
-
-/* Loops */
-
-static Array *carries_begin(Emitter *e, const Node *loop) {
-    int lanes = emit_lanes(e, loop);
-    Array *carries = ARENA_ARRAY(e->arena, Array, loop->results.count);
-    for (int i = 0; i < loop->results.count; i++) {
-        const Node *initial = loop->operands.items[LOOP_FIRST_CARRY + i];
-        int uses = 0;
-        for (int input = 0; input < node_input_count(loop); input++)
-            uses += node_input(loop, input) == initial;
-        Array *value = &e->values[initial->id];
-        if (uses == 1 && usage_can_take(e, loop, initial, lanes)) {
-            carries[i] = *value;
-            value->buffer = NULL;
-        } else {
-            carries[i] = array_clone(e, *value, lanes);
-        }
-    }
-    return carries;
-}
-
-static bool is_in_place(Array carry, Array value) {
-    return !value.splat && value.pointer == carry.pointer && array_is_contiguous(value);
-}
-
-/* The body gets a buffer record of its own for each carry. It may then write over the carry once it holds the
- * last reference, yet cannot free the memory. Under a mask it may not, for finished lanes keep their values.
- */
-static void loop_step(Emitter *e, const Region *body, const Array *carries, LLVMValueRef mask) {
-    int count = body->yields.count;
-    Buffer *loans = ARENA_ARRAY(e->arena, Buffer, count);
-    for (int i = 0; i < count; i++) {
-        Array loan = carries[i];
-        loans[i].holders = mask ? 2 : 1;
-        loan.buffer = &loans[i];
-        e->values[body->parameters.items[i + 1]->id] = array_settle(e, loan);
-    }
-    emit_region(e, body);
-
-    Array *next = ARENA_ARRAY(e->arena, Array, count);
-    for (int i = 0; i < count; i++) {
-        Array value = yield_of(e, body, i);
-        bool is_borrowed = false;
-        for (int other = 0; other < count; other++)
-            is_borrowed |= value.buffer == &loans[other];
-        next[i] = is_borrowed && !is_in_place(carries[i], value) ? array_clone(e, value, value.lanes)
-                                                                 : array_hold(value);
-    }
-    for (int i = 0; i < count; i++) {
-        if (!is_in_place(carries[i], next[i]))
-            array_copy(e, carries[i], next[i], mask);
-        array_release(e, next[i]);
-    }
-    emit_release_yields(e, body);
-}
-
-void emit_loop(Emitter *e, const Node *node) {
-    const Region *body = node->regions.items[0];
-    Array *carries = carries_begin(e, node);
-    LLVMValueRef start = e->values[node->operands.items[LOOP_START]->id].splat;
-    LLVMValueRef end = e->values[node->operands.items[LOOP_END]->id].splat;
-    Array counter = array_clone(e, array_of_value(type_scalar(SCALAR_INT), start), value_width(start));
-    LLVMBasicBlockRef header = block_new(e, "while");
-    branch_end(e, header);
-
-    LLVMValueRef index = array_get(e, counter), outer_mask = e->mask;
-    LLVMValueRef in_range = value_binary(e, OP_LESS, SCALAR_INT, index, end), goes_on = in_range;
-    if (node->attributes.number)
-        goes_on = value_binary(e, OP_AND, SCALAR_BOOL, goes_on,
-                               value_unary(e, OP_NOT, SCALAR_BOOL, array_get(e, carries[0])));
-    bool lanes_disagree = value_width(goes_on) > 1;
-    if (lanes_disagree)
-        e->mask = goes_on = value_masked(e, goes_on);
-    LLVMBasicBlockRef after = branch_begin(e, value_any(e, goes_on));
-
-    /* A finished lane's index stays within the bounds that were proved for it. */
-    bool counts_alone = counter.lanes > 1;
-    LLVMValueRef next = value_binary(e, OP_ADD, SCALAR_INT, index, value_constant(e, SCALAR_INT, 1));
-    array_set(e, counter, counts_alone ? value_select(e, in_range, next, index) : next);
-    set_index(e, body,
-              counts_alone
-                  ? value_select(e, in_range, index,
-                                 value_constant(e, SCALAR_INT, (double)body->parameters.items[0]->low))
-                  : index);
-    loop_step(e, body, carries, lanes_disagree ? e->mask : NULL);
-    e->mask = outer_mask;
-    LLVMBuildBr(e->builder, header);
-    LLVMPositionBuilderAtEnd(e->builder, after);
-    results_publish(e, node, carries);
 }
 
 /* Switches */

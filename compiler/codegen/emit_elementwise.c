@@ -3,9 +3,11 @@
 
 #include <math.h>
 
+enum { CHAINS = 4, FEW_OPERATIONS = 4 };
+
 /* What the operations that share one loop read from memory. */
 typedef struct Inputs {
-    int lanes;
+    int lanes, operations;
     bool is_flat;
     const Node *reusable; /* one whose memory could take the result */
 } Inputs;
@@ -19,6 +21,7 @@ static void survey(Emitter *e, const Node *root, const Node *node, Inputs *input
         return;
     e->usages[node->id].element_stamp = e->element_stamp;
     if (is_computed_in(e, node, root)) {
+        inputs->operations++;
         for (int i = 0; i < node->operands.count; i++)
             survey(e, root, node->operands.items[i], inputs);
         return;
@@ -108,38 +111,79 @@ void emit_elementwise(Emitter *e, Node *node) {
     e->values[node->id] = result;
 }
 
-void emit_reduction(Emitter *e, Node *node) {
-    const Node *operand = node->operands.items[0];
-    Scalar scalar = node->type.scalar;
-    Op op = node->op == OP_SUM ? OP_ADD : node->op == OP_LEAST ? OP_MIN : OP_MAX;
+static Op combiner_of(const Node *reduction) {
+    return reduction->op == OP_SUM ? OP_ADD : reduction->op == OP_LEAST ? OP_MIN : OP_MAX;
+}
+
+static Array partial_new(Emitter *e, const Node *reduction, int room, int width) {
+    Scalar scalar = reduction->type.scalar;
     double highest = scalar == SCALAR_INT ? INT32_MAX : (double)INFINITY,
            lowest = scalar == SCALAR_INT ? INT32_MIN : -(double)INFINITY;
-    LLVMValueRef identity = value_constant(e, scalar, op == OP_ADD ? -0.0 : op == OP_MIN ? highest : lowest);
+    Array partial = array_new(e, reduction->type, room);
+    partial.lanes = width;
+    array_set(e, partial,
+              value_constant(e, scalar,
+                             reduction->op == OP_SUM     ? -0.0
+                             : reduction->op == OP_LEAST ? highest
+                                                         : lowest));
+    return partial;
+}
 
-    Inputs inputs = survey_inputs(e, node);
-    Cursor cursor = cursor_over(e, operand->type, inputs.lanes, inputs.is_flat);
-    /* Full runs and the shorter last run each have a vector of partial results. */
-    int last_run = cursor.shape.sizes[cursor.shape.rank - 1] % cursor.full_run;
-    Array partials[] = {array_new(e, node->type, inputs.lanes * cursor.full_run),
-                        array_new(e, node->type, cursor.full_run)};
-    array_set(e, partials[0], identity);
-    partials[1].lanes = MAX(last_run, 1);
-    array_set(e, partials[1], identity);
-    bool is_dot = op == OP_ADD && scalar_is_real(scalar) && operand->op == OP_MULTIPLY &&
-                  is_computed_in(e, operand, node);
-    while (cursor_next(&cursor)) {
-        Array partial = partials[cursor.at.run != cursor.full_run];
-        LLVMValueRef so_far = array_get(e, partial),
-                     value = next_element(e, node, is_dot ? operand->operands.items[0] : operand, cursor.at);
-        array_set(e, partial,
-                  is_dot ? value_multiply_add(e, value,
-                                              element(e, node, operand->operands.items[1], cursor.at), so_far)
-                         : value_binary(e, op, scalar, so_far, value));
-    }
+static void partial_add(Emitter *e, const Node *reduction, Array partial, Position at) {
+    const Node *operand = reduction->operands.items[0];
+    Scalar scalar = reduction->type.scalar;
+    bool is_dot = reduction->op == OP_SUM && scalar_is_real(scalar) && operand->op == OP_MULTIPLY &&
+                  is_computed_in(e, operand, reduction);
+    LLVMValueRef so_far = array_get(e, partial),
+                 value = next_element(e, reduction, is_dot ? operand->operands.items[0] : operand, at);
+    array_set(
+        e, partial,
+        is_dot ? value_multiply_add(e, value, element(e, reduction, operand->operands.items[1], at), so_far)
+               : value_binary(e, combiner_of(reduction), scalar, so_far, value));
+}
+
+/* Full runs and the shorter last run each have a vector of partial results. */
+static LLVMValueRef reduce_in_runs(Emitter *e, const Node *node, Inputs inputs) {
+    Scalar scalar = node->type.scalar;
+    Op op = combiner_of(node);
+    Cursor cursor = cursor_over(e, node->operands.items[0]->type, inputs.lanes, inputs.is_flat);
+    int last_run = cursor.shape.sizes[cursor.shape.rank - 1] % cursor.full_run,
+        width = inputs.lanes * cursor.full_run;
+    Array partials[] = {partial_new(e, node, width, width),
+                        partial_new(e, node, cursor.full_run, MAX(last_run, 1))};
+    while (cursor_next(&cursor))
+        partial_add(e, node, partials[cursor.at.run != cursor.full_run], cursor.at);
     LLVMValueRef result = array_get(e, partials[0]);
     if (cursor.full_run > 1)
         result = value_reduce(e, op, scalar, result);
     if (last_run)
         result = value_binary(e, op, scalar, result, value_reduce(e, op, scalar, array_get(e, partials[1])));
-    e->values[node->id] = array_of_value(node->type, result);
+    return result;
+}
+
+/* Alternate elements have partial results of their own, so that no step waits for the last. */
+static LLVMValueRef reduce_in_chains(Emitter *e, const Node *node, int lanes) {
+    int64_t count = type_elements(node->operands.items[0]->type);
+    Array partials[CHAINS];
+    for (int chain = 0; chain < CHAINS; chain++)
+        partials[chain] = partial_new(e, node, lanes, lanes);
+    for (Loop loop = loop_over(e, count / CHAINS, false); loop_next(&loop);)
+        for (int chain = 0; chain < CHAINS; chain++)
+            partial_add(e, node, partials[chain],
+                        (Position){{index_affine(e, loop.index, CHAINS, value_offset(e, chain))}, 1, true});
+    for (int64_t at = count - count % CHAINS; at < count; at++)
+        partial_add(e, node, partials[at % CHAINS], (Position){{value_offset(e, at)}, 1, true});
+    LLVMValueRef result = array_get(e, partials[0]);
+    for (int chain = 1; chain < CHAINS; chain++)
+        result = value_binary(e, combiner_of(node), node->type.scalar, result, array_get(e, partials[chain]));
+    return result;
+}
+
+void emit_reduction(Emitter *e, Node *node) {
+    Inputs inputs = survey_inputs(e, node);
+    bool would_wait = inputs.lanes > 1 && inputs.is_flat && inputs.operations <= FEW_OPERATIONS &&
+                      inputs.lanes * scalar_bytes(node->type.scalar) <= 2 * e->machine->vector_bytes &&
+                      type_elements(node->operands.items[0]->type) >= (int64_t)CHAINS * CHAINS;
+    e->values[node->id] = array_of_value(node->type, would_wait ? reduce_in_chains(e, node, inputs.lanes)
+                                                                : reduce_in_runs(e, node, inputs));
 }

@@ -167,6 +167,9 @@ Array array_clone(Emitter *e, Array from, int lanes);
 /* transpose.c: between a row in each lane and `lanes` contiguous rows in memory. */
 void transpose_to_lanes(Emitter *e, Array to, LLVMValueRef rows);
 void transpose_from_lanes(Emitter *e, LLVMValueRef rows, Array from);
+bool is_worth_transposing(Array from, Type part);
+/* The part at each lane's own position, read in runs rather than gathered element by element. */
+Array transpose_picked(Emitter *e, Array from, LLVMValueRef positions, Type part);
 /* Where the rows at these positions start, if they are such rows and worth transposing; or NULL. */
 LLVMValueRef transposable_rows(const Emitter *e, Array array, LLVMValueRef positions);
 
@@ -210,6 +213,12 @@ void emit_nodes(Emitter *e, const Region *region, int start, int end);
 void emit_release_yields(Emitter *e, const Region *region);
 /* The lanes of a node's value. */
 int emit_lanes(const Emitter *e, const Node *node);
+
+/* emit_control.c: what the compound operations share. */
+
+void results_publish(Emitter *e, const Node *node, const Array *results);
+Array yield_of(const Emitter *e, const Region *region, int position);
+void set_index(Emitter *e, const Region *body, LLVMValueRef index);
 
 /* Each gives a node, or its results, a held value. */
 void emit_elementwise(Emitter *e, Node *node);

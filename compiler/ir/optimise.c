@@ -6,11 +6,12 @@ static const struct {
     const char *name;
     IrFunction *(*run)(Arena *, const IrFunction *);
 } pipeline[] = {
-    {"prune", pass_prune},     /* differentiation leaves dead work, which should not be inlined */
-    {"inline", pass_inline},   /* so that unrolling sees true sizes */
-    {"unroll", pass_unroll},   /* known indices turn small arrays into scalars */
-    {"prune", pass_prune},     /* so that flattening sees true sizes */
-    {"flatten", pass_flatten}, /* last, because unrolling decides many conditions */
+    {"prune", pass_prune},        /* differentiation leaves dead work, which should not be inlined */
+    {"inline", pass_inline},      /* so that unrolling sees true sizes */
+    {"defer", pass_defer_checks}, /* so that a check and what follows it share their work */
+    {"unroll", pass_unroll},      /* known indices turn small arrays into scalars */
+    {"prune", pass_prune},        /* so that flattening sees true sizes */
+    {"flatten", pass_flatten},    /* last, because unrolling decides many conditions */
     {"prune", pass_prune},
 };
 

@@ -10,6 +10,8 @@ IrFunction *pass_prune(Arena *arena, const IrFunction *function);
 IrFunction *pass_unchecked(Arena *arena, const IrFunction *function);
 /* Replaces every call by the callee's body. Custom derivatives are lost. */
 IrFunction *pass_inline(Arena *arena, const IrFunction *function);
+/* Lets an output keep the checks of a pruned function alive, in place of the values that were checked. */
+IrFunction *pass_defer_checks(Arena *arena, const IrFunction *function);
 /* Unrolls short maps and loops, within a budget. */
 IrFunction *pass_unroll(Arena *arena, const IrFunction *function);
 /* Turns cheap switches into selections. Not before differentiation, which a switch keeps out of the

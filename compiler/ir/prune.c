@@ -80,6 +80,27 @@ IrFunction *pass_unchecked(Arena *arena, const IrFunction *function) {
     return pass_prune(arena, rewrite_function(arena, function, NULL, bypass, &(Op){OP_AFTER}));
 }
 
+static bool defer_check(Rewriter *rewriter, Node *node) {
+    if (node->op != OP_AFTER || node->region->depth > 0)
+        return false;
+    rewriter->copies[node->id] = rewriter_get(rewriter, node->operands.items[0]);
+    VECTOR_PUSH(rewriter->builder->arena, (Nodes *)rewriter->context,
+                rewriter_get(rewriter, node->operands.items[1]));
+    return true;
+}
+
+IrFunction *pass_defer_checks(Arena *arena, const IrFunction *function) {
+    Builder builder = builder_begin(arena, function->name);
+    Nodes checks = {0};
+    Rewriter rewriter = rewriter_new(&builder, function);
+    rewriter.replace = function->body->yields.count ? defer_check : NULL;
+    rewriter.context = &checks;
+    Nodes outputs = rewrite_region(&rewriter, function->body, rewrite_signature(&builder, function));
+    for (int i = 0; i < checks.count; i++)
+        outputs.items[0] = ir_after(&builder, outputs.items[0], checks.items[i]);
+    return builder_finish(&builder, outputs);
+}
+
 IrFunction *ir_extract(Arena *arena, const char *name, const IrFunction *trace, Nodes inputs, Nodes shared,
                        Nodes outputs) {
     Builder builder = builder_begin(arena, name);

@@ -26,17 +26,14 @@ static Node *checked_start(Evaluator *ev, Value array, Value start, int length, 
     return position;
 }
 
-/* Each element is kept inside the pool, since the language itself says where a run starts. */
+/* The row is kept inside the pool, since the language itself says where a run starts. */
 static Node *flat_row(Builder *builder, Value array, Node *position) {
+    int width = array.ragged.width;
     Node *first = ir_binary(builder, OP_ADD, array.ragged.start,
-                            ir_binary(builder, OP_MULTIPLY, position, ir_int(builder, array.ragged.width)));
-    Node *last = ir_binary(builder, OP_SUBTRACT, array.ragged.pool_size, ir_int(builder, 1));
-    Region *body = ir_open_map(builder, array.ragged.width);
-    Node *place =
-        ir_binary(builder, OP_MIN, ir_binary(builder, OP_ADD, first, body->parameters.items[0]), last);
-    ir_close(builder, NODES(ir_index(builder, array.ragged.pool,
-                                     ir_binary(builder, OP_MAX, place, ir_int(builder, 0)))));
-    return ir_map(builder, array.ragged.width, body).items[0];
+                            ir_binary(builder, OP_MULTIPLY, position, ir_int(builder, width)));
+    Node *last = ir_binary(builder, OP_SUBTRACT, array.ragged.pool_size, ir_int(builder, width));
+    first = ir_binary(builder, OP_MIN, ir_binary(builder, OP_MAX, first, ir_int(builder, 0)), last);
+    return ir_slice(builder, array.ragged.pool, first, width);
 }
 
 static Value ragged_row(Evaluator *ev, Value array, Node *position, Span span) {
