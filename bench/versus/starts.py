@@ -78,8 +78,8 @@ def their_shortest(task: Task, ours: float, scratch: Path) -> Run:
     """It starts with our time. If GOAL times that falls short too, that run is the result."""
     failed, best = 0.0, run_theirs(task, ours, scratch)
     while best.error > task.goal and best.seconds < GOAL * ours:
-        failed, growth = best.seconds, np.clip(best.error / task.goal, 1.3, GOAL)
-        best = run_theirs(task, min(growth * failed, GOAL * ours), scratch)
+        failed, allowed = best.seconds, best.seconds * max(best.error / task.goal, 1.3)
+        best = run_theirs(task, allowed if CLOSE_ENOUGH * allowed < GOAL * ours else GOAL * ours, scratch)
     while best.error <= task.goal and best.seconds > CLOSE_ENOUGH * failed:
         allowed = np.sqrt(failed * best.seconds) or best.seconds / 1.4
         run = run_theirs(task, allowed, scratch)
