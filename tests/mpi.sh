@@ -8,6 +8,7 @@ command -v qas-mpi >/dev/null || exit 77
 export OMPI_MCA_plm=isolated OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo HWLOC_COMPONENTS=-gl
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
 export OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_orte_tmpdir_base=$scratch OMPI_MCA_odls_base_sigkill_timeout=0
+export OMPI_MCA_btl_vader_backing_directory=$scratch
 
 # on RANKS ARGUMENT...
 on() {
