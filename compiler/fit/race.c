@@ -220,8 +220,8 @@ static Entrants find_contenders(Race *race) {
     for (int i = 0; i < race->entrants.count; i++) {
         Entrant *entrant = race->entrants.items[i];
         bool was_passed_over = entrant->study && mark_of(entrant, "is_scout") && !entrant->is_complete;
-        if (entrant == leader ||
-            (has_run(race, entrant) && !was_passed_over && ratio_to(race, entrant, leader) < reach))
+        if (entrant == leader || (has_run(race, entrant) && !was_passed_over &&
+                                  standing_least_ratio(race, &entrant->standing, &leader->standing) < reach))
             VECTOR_PUSH(&race->model->arena, &found, entrant);
     }
     enum { ENOUGH_ROWS = 1000 };

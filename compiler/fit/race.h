@@ -92,6 +92,8 @@ void standing_share(const Race *race, const Standing *standing, const Trace *tra
 RowErrors standing_errors(Race *race, const Standing *standing, Candidate *candidate, const Setup *setup);
 /* The first's loss over the second's, on at most so many of the folds that both have run. */
 double standing_ratio(const Race *race, const Standing *first, const Standing *second, int fold_count);
+/* That less two standard errors. Where a few rows hold nearly all the loss, it is much less. */
+double standing_least_ratio(const Race *race, const Standing *first, const Standing *second);
 /* The cost of a prediction, or infinity after an error. */
 double recipe_flops(const Race *race, Recipe recipe);
 

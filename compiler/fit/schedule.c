@@ -160,7 +160,7 @@ void schedule_choose(Race *race, Entrant *entrant, const Entrant *leader) {
     if (!race->contest)
         lengthen(&tuning, &best);
     if (!race->contest &&
-        (!leader || standing_ratio(race, &best.standing, &leader->standing, FOLD_COUNT) < beyond_decay))
+        (!leader || standing_least_ratio(race, &best.standing, &leader->standing) < beyond_decay))
         try_decays(&tuning, &best);
     adopt(race, entrant, best);
 }

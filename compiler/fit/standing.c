@@ -97,18 +97,29 @@ RowErrors standing_errors(Race *race, const Standing *standing, Candidate *candi
 
 /* What both lose on a row beyond STRAY_LOSS is a stray label's doing, and is left out so that it cannot hide
  * their difference. */
-double standing_ratio(const Race *race, const Standing *first, const Standing *second, int fold_count) {
+static double ratio_less_errors(const Race *race, const Standing *first, const Standing *second,
+                                int fold_count, double standard_errors) {
     /* Differences below this are rounding. */
     const double negligible = 1e-9;
     int rows = race->starts[MIN(fold_count, MIN(first->fold_count, second->fold_count))];
-    double first_sum = negligible * rows, second_sum = first_sum;
+    double first_sum = negligible * rows, second_sum = first_sum, squares = 0;
     for (int row = 0; row < rows; row++) {
         double a = first->measured.losses[row], b = second->measured.losses[row];
         double shared = fmax(0, fmin(a, b) - STRAY_LOSS);
         first_sum += isinf(shared) ? STRAY_LOSS : a - shared;
         second_sum += isinf(shared) ? STRAY_LOSS : b - shared;
+        squares += isfinite(a - b) ? (a - b) * (a - b) : 0;
     }
-    return first_sum / second_sum;
+    double variance = fmax(0, squares - pow(first_sum - second_sum, 2) / MAX(rows, 1));
+    return (first_sum - (standard_errors > 0 ? standard_errors * sqrt(variance) : 0)) / second_sum;
+}
+
+double standing_ratio(const Race *race, const Standing *first, const Standing *second, int fold_count) {
+    return ratio_less_errors(race, first, second, fold_count, 0);
+}
+
+double standing_least_ratio(const Race *race, const Standing *first, const Standing *second) {
+    return ratio_less_errors(race, first, second, FOLD_COUNT, 2);
 }
 
 double recipe_flops(const Race *race, Recipe recipe) {

@@ -1,15 +1,17 @@
-/* Kernel ridge regression. With more rows than landmarks, the first rows are the landmarks (Nystrom's
- * method). */
+/* Kernel ridge regression. With more rows than landmarks, only some rows are landmarks (Nystrom's method): a
+ * third are the first rows, and the rest are those that a machine with that third fits worst. */
 #include "learn/gram.h"
 #include "learn/least_squares.h"
 
 #include <cblas.h>
 #include <lapacke.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { RIDGE, RELEVANCE, LENGTH, MATERN, ROBUST, LANDMARKS };
 enum { TABLE_SCALES, TABLE_LANDMARKS, TABLE_COEFFICIENTS, TABLE_INTERCEPT };
+enum { LANDMARKS_FOR_EACH_PILOT = 3 };
 
 typedef struct KernelMachine {
     const Task *task;
@@ -83,20 +85,19 @@ static void whiten(Arena *arena, KernelMachine *machine, Basis *basis) {
         machine->whitening = factor, basis->penalty = NULL;
 }
 
-static void kernel_teach(const Task *task) {
+static void solve_on_landmarks(const Task *task, const double *scales, const int *rows) {
     Arena arena = {0};
     size_t width = task->lesson.input_width;
     int count = landmark_count(task);
-    KernelMachine machine = {.task = task, .scales = scales_new(&arena, task)};
-    machine.landmarks = (Points){
-        rows_gathered(&arena, task->lesson.inputs, width, task->fold.training, count, NULL, machine.scales),
-        count, width};
+    KernelMachine machine = {.task = task, .scales = scales};
+    machine.landmarks =
+        (Points){rows_gathered(&arena, task->lesson.inputs, width, rows, count, NULL, scales), count, width};
     Basis basis = {.size = (size_t)count,
                    .at = nearness_to_landmarks,
                    .context = &machine,
                    .interpolates = count == task->fold.training_count,
                    .is_robust = task->knobs[ROBUST] == 1};
-    basis.penalty = nearness_to_landmarks(&arena, &basis, task->fold.training, count);
+    basis.penalty = nearness_to_landmarks(&arena, &basis, rows, count);
     if (needs_whitening(task))
         whiten(&arena, &machine, &basis);
     double *const *tables = task->tables;
@@ -113,10 +114,73 @@ static void kernel_teach(const Task *task) {
     arena_free(&arena);
 }
 
-static double kernel_work(const Task *task) {
+static bool needs_pilot(const Task *task) {
+    return landmark_count(task) < task->fold.training_count &&
+           landmark_count(task) >= LANDMARKS_FOR_EACH_PILOT;
+}
+
+/* It estimates the training rows that are not its landmarks. `knobs` is room for its own. */
+static Task pilot_for(const Task *task, double knobs[MOST_KNOBS]) {
+    int count = landmark_count(task) / LANDMARKS_FOR_EACH_PILOT;
+    Task pilot = *task;
+    pilot.knobs = memcpy(knobs, task->knobs, sizeof(double[MOST_KNOBS]));
+    knobs[LANDMARKS] = count, knobs[ROBUST] = 0;
+    pilot.path = task->path + task->path_count / 2, pilot.path_count = 1;
+    pilot.fold.held_out = task->fold.training + count;
+    pilot.fold.held_out_count = task->fold.training_count - count;
+    pilot.tables = NULL;
+    return pilot;
+}
+
+typedef struct Misfit {
+    double square;
+    int place;
+} Misfit;
+
+static int compare_worst_first(const void *first, const void *second) {
+    const Misfit *a = first, *b = second;
+    return a->square == b->square ? a->place - b->place : a->square < b->square ? 1 : -1;
+}
+
+static const int *landmark_rows(Arena *arena, const Task *task, const double *scales) {
+    if (!needs_pilot(task))
+        return task->fold.training;
+    double knobs[MOST_KNOBS];
+    Task pilot = pilot_for(task, knobs);
+    size_t width = task->lesson.aim_width, others = (size_t)pilot.fold.held_out_count;
+    pilot.estimates = ARENA_ARRAY(arena, double, others *width);
+    solve_on_landmarks(&pilot, scales, task->fold.training);
+    Misfit *misfits = ARENA_ARRAY(arena, Misfit, others);
+    for (size_t i = 0; i < others; i++) {
+        double *residual = pilot.estimates + i * width;
+        cblas_daxpy((int)width, -1, task->lesson.aims + (size_t)pilot.fold.held_out[i] * width, 1, residual,
+                    1);
+        misfits[i] = (Misfit){fmax(cblas_ddot((int)width, residual, 1, residual, 1), 0), (int)i};
+    }
+    qsort(misfits, others, sizeof *misfits, compare_worst_first);
+    int *rows = arena_copy(arena, task->fold.training, sizeof(int) * (size_t)landmark_count(task));
+    for (int first = landmark_count(&pilot), i = first; i < landmark_count(task); i++)
+        rows[i] = pilot.fold.held_out[misfits[i - first].place];
+    return rows;
+}
+
+static void kernel_teach(const Task *task) {
+    Arena arena = {0};
+    const double *scales = scales_new(&arena, task);
+    solve_on_landmarks(task, scales, landmark_rows(&arena, task, scales));
+    arena_free(&arena);
+}
+
+static double solving_work(const Task *task) {
     double count = landmark_count(task), rows = task->fold.training_count + task->fold.held_out_count;
     return least_squares_work(task, count, count == task->fold.training_count, task->knobs[ROBUST] == 1) +
-           rows * count * (8 + ((double)task->lesson.input_width + needs_whitening(task) * count / 2) / 18) +
+           rows * count * (8 + ((double)task->lesson.input_width + needs_whitening(task) * count / 2) / 18);
+}
+
+static double kernel_work(const Task *task) {
+    double knobs[MOST_KNOBS];
+    Task pilot = pilot_for(task, knobs);
+    return solving_work(task) + (needs_pilot(task) ? solving_work(&pilot) : 0) +
            (task->knobs[RELEVANCE] == 1 && task->memory[0] == 0 ? scales_weigh_work(task) : 0);
 }
 

@@ -80,6 +80,24 @@ static void landmarks_keep_their_digits_under_a_small_ridge(void **state) {
     assert_true(error_in(&sampled, 1) < 2 * error_in(&exact, 1));
 }
 
+/* A random sample of a tenth of the rows would seldom hold all three. */
+static void the_worst_fitted_rows_become_landmarks(void **state) {
+    enum { LANDMARKS = TRAINING / 10 };
+    Task task = task_new(&((Scratch *)*state)->arena, (double[]){0.01, 0, 1, 1, 0, LANDMARKS});
+    double scales[INPUTS], landmarks[LANDMARKS][INPUTS], coefficients[LANDMARKS][AIMS], intercept[AIMS];
+    task.tables = (double *[]){scales, landmarks[0], coefficients[0], intercept};
+    const size_t odd_rows[] = {100, 200, 299};
+    for (int i = 0; i < COUNT_OF(odd_rows); i++)
+        ((double *)task.lesson.aims)[odd_rows[i] * AIMS] += 10;
+    kernel_learner.teach(&task);
+    for (int i = 0; i < COUNT_OF(odd_rows); i++) {
+        int found = 0;
+        for (int j = 0; j < LANDMARKS; j++)
+            found += landmarks[j][0] == scales[0] * task.lesson.inputs[odd_rows[i] * INPUTS];
+        assert_int_equal(found, 1);
+    }
+}
+
 static void relevance_finds_the_idle_input(void **state) {
     Task task = task_new(&((Scratch *)*state)->arena, NULL);
     double scales[INPUTS] = {1, 1, 1};
@@ -129,6 +147,7 @@ int main(void) {
         TEST(ridge_recovers_a_plane),
         TEST(a_robust_fit_sets_strays_aside),
         TEST(landmarks_approach_the_exact_kernel),
+        TEST(the_worst_fitted_rows_become_landmarks),
         TEST(landmarks_keep_their_digits_under_a_small_ridge),
         TEST(relevance_finds_the_idle_input),
         TEST(trees_improve_along_their_paths),
