@@ -1,4 +1,4 @@
-"""Times `Model.predict` and `_predict_batch` in turn, for models from Euclidean(n) to Euclidean(m)."""
+"""Times `Model.predict`, `_predict_batch` and `predict_one`, for models between Euclidean spaces."""
 
 import ctypes
 import re
@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from pathlib import Path
 
 import numpy as np
@@ -44,6 +45,9 @@ def measure(source: Path, folder: str, loop: ctypes.CDLL) -> None:
             f"{source.stem:8} {rows:6} {in_c:12.2f} {in_python:12.2f} {in_python - in_c:12.2f}"
             f" {in_python / in_c:6.3f}"
         )
+    row, calls = x[0], CALLS_BY_ROWS[1]
+    seconds = min(timeit.repeat(lambda: model.predict_one(row), number=calls, repeat=TRIALS))
+    print(f"{source.stem:8} {'one':>6} {'':12} {seconds / calls * 1e6:12.2f}")
 
 
 def main() -> None:

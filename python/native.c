@@ -10,11 +10,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+typedef struct Entry {
+    const QasKernel *kernel;
+    void *spare_work; /* guarded by the GIL */
+} Entry;
+
 typedef struct Handle {
     PyObject head;
     Qas *qas;
-    const QasKernel *kernel;
-    void *spare_work; /* guarded by the GIL */
+    Entry batch, one_row;
     volatile sig_atomic_t interrupted;
 } Handle;
 
@@ -232,10 +236,15 @@ static PyObject *handle_predict(Handle *self, PyObject *arguments) {
     return list;
 }
 
-static PyObject *handle_compile(Handle *self, PyObject *Py_UNUSED(nothing)) {
+static Entry *entry_of(Handle *self, PyObject *is_for_one_row) {
+    return Py_IsTrue(is_for_one_row) ? &self->one_row : &self->batch;
+}
+
+static PyObject *handle_compile(Handle *self, PyObject *is_for_one_row) {
     const QasKernel *kernel = NULL;
-    bool is_compiled = WITHOUT_GIL(qas_kernel(self->qas, &kernel));
-    self->kernel = kernel;
+    Entry *entry = entry_of(self, is_for_one_row);
+    bool is_compiled = WITHOUT_GIL(qas_kernel(self->qas, entry == &self->one_row, &kernel));
+    entry->kernel = kernel;
     return PyBool_FromLong(is_compiled);
 }
 
@@ -244,22 +253,23 @@ static bool kernel_takes(const QasKernel *kernel, const Py_buffer *x) {
            PyBuffer_IsContiguous(x, 'C') && qas_kernel_takes(kernel, x->ndim, (const size_t *)x->shape);
 }
 
-static bool run_kernel(Handle *self, const Py_buffer *x, const Py_buffer *y) {
-    const QasKernel *kernel = self->kernel;
-    void *work = self->spare_work ? self->spare_work : calloc(1, qas_kernel_work_bytes(kernel) + 1);
-    self->spare_work = NULL;
+static bool run_kernel(Entry *entry, const Py_buffer *x, const Py_buffer *y) {
+    const QasKernel *kernel = entry->kernel;
+    void *work = entry->spare_work ? entry->spare_work : calloc(1, qas_kernel_work_bytes(kernel) + 1);
+    entry->spare_work = NULL;
     bool is_run = work && WITHOUT_GIL(qas_kernel_run(kernel, (size_t)x->shape[0], x->buf, y->buf, work));
-    free(self->spare_work); /* another thread's */
-    self->spare_work = work;
+    free(entry->spare_work); /* another thread's */
+    entry->spare_work = work;
     return is_run;
 }
 
 /* Any obstacle gives False, and leaves the rows to `predict`, which reads more and explains. */
 static PyObject *handle_predict_into(Handle *self, PyObject *const *arguments, Py_ssize_t count) {
     Py_buffer x = {0}, y = {0};
-    bool is_run = self->kernel && count == 2 && PyObject_GetBuffer(arguments[0], &x, PyBUF_RECORDS_RO) == 0 &&
-                  kernel_takes(self->kernel, &x) &&
-                  PyObject_GetBuffer(arguments[1], &y, PyBUF_WRITABLE) == 0 && run_kernel(self, &x, &y);
+    Entry *entry = count == 3 ? entry_of(self, arguments[2]) : NULL;
+    bool is_run = entry && entry->kernel && PyObject_GetBuffer(arguments[0], &x, PyBUF_RECORDS_RO) == 0 &&
+                  kernel_takes(entry->kernel, &x) &&
+                  PyObject_GetBuffer(arguments[1], &y, PyBUF_WRITABLE) == 0 && run_kernel(entry, &x, &y);
     PyErr_Clear();
     PyBuffer_Release(&x);
     PyBuffer_Release(&y);
@@ -287,7 +297,8 @@ static PyObject *handle_new(PyTypeObject *type, PyObject *Py_UNUSED(arguments),
 static void handle_free(Handle *self) {
     PyTypeObject *type = Py_TYPE(&self->head);
     qas_free(self->qas);
-    free(self->spare_work);
+    free(self->batch.spare_work);
+    free(self->one_row.spare_work);
     PyObject_Free(self);
     Py_DECREF(type);
 }
@@ -308,7 +319,7 @@ static PyMethodDef methods[] = {
     METHOD(describe, METH_NOARGS),
     METHOD(evaluate, METH_O),
     METHOD(predict, METH_VARARGS),
-    METHOD(compile, METH_NOARGS),
+    METHOD(compile, METH_O),
     METHOD(predict_into, METH_FASTCALL),
     METHOD(build, METH_VARARGS),
     {0},

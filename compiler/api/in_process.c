@@ -47,16 +47,16 @@ QasFields qas_side_fields(Qas *qas, QasRole role) {
     return (QasFields){fields, side->count};
 }
 
-bool qas_kernel(Qas *qas, const QasKernel **kernel) {
+bool qas_kernel(Qas *qas, bool is_for_one_row, const QasKernel **kernel) {
     Model *model = &qas->model;
     const Side *source = model_side(model, SIDE_SOURCE);
     *kernel = NULL;
     for (const Field *field = source->fields; field < source->fields + source->count; field++)
         if (field->is_symbol || field->is_path || field->dates)
             return true;
-    QasKernel made = {kept_function(model, NODES(model->trace->prediction)), (size_t)source->width,
-                      source->count == 1 ? source->fields->written_shape
-                                         : type_vector(SCALAR_F64, source->width)};
+    QasKernel made = {
+        kept_function(model, NODES(model->trace->prediction), is_for_one_row), (size_t)source->width,
+        source->count == 1 ? source->fields->written_shape : type_vector(SCALAR_F64, source->width)};
     if (made.compiled)
         *kernel = arena_copy(&model->arena, &made, sizeof made);
     return made.compiled;

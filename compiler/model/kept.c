@@ -6,6 +6,7 @@ struct Kept {
     Kept *next;
     const Trace *trace; /* moving a grid replaces it */
     Nodes outputs;      /* none, for the evidence */
+    bool is_for_one_row;
     Compiled compiled;
     Evidence evidence;
 };
@@ -15,9 +16,10 @@ static bool nodes_equal(Nodes a, Nodes b) {
            (!a.count || memcmp((void *)a.items, (void *)b.items, sizeof(Node *) * (size_t)a.count) == 0);
 }
 
-static Kept *find(Model *model, Nodes outputs) {
+static Kept *find(Model *model, Nodes outputs, bool is_for_one_row) {
     for (Kept *kept = model->kept; kept; kept = kept->next)
-        if (kept->trace == model->trace && nodes_equal(kept->outputs, outputs))
+        if (kept->trace == model->trace && nodes_equal(kept->outputs, outputs) &&
+            kept->is_for_one_row == is_for_one_row)
             return kept;
     model->kept_miss_count++;
     return NULL;
@@ -31,16 +33,16 @@ static Kept *keep(Model *model, Kept kept, Nodes outputs) {
     return model->kept = arena_copy(&model->arena, &kept, sizeof kept);
 }
 
-const Compiled *kept_function(Model *model, Nodes outputs) {
-    Kept *kept = find(model, outputs), made = {0};
+const Compiled *kept_function(Model *model, Nodes outputs, bool is_for_one_row) {
+    Kept *kept = find(model, outputs, is_for_one_row), made = {.is_for_one_row = is_for_one_row};
     if (!kept && model_compile(model, &made.compiled, "predict", NODES(INPUT_NODES(model->trace)), outputs,
-                               batch_schedule(cpu_detect())))
+                               is_for_one_row ? SCHEDULE_ROW : batch_schedule(cpu_detect())))
         kept = keep(model, made, outputs);
     return kept ? &kept->compiled : NULL;
 }
 
 bool kept_evidence(Model *model, Evidence *evidence) {
-    Kept *kept = find(model, (Nodes){0}), made = {0};
+    Kept *kept = find(model, (Nodes){0}, false), made = {0};
     if (!kept && evidence_open(model, &made.evidence))
         kept = keep(model, made, (Nodes){0});
     if (kept)

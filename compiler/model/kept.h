@@ -5,8 +5,9 @@
 #include "model/compiled.h"
 #include "model/evidence.h"
 
-/* The function from a row's inputs to `outputs`, as `_predict_batch` would run it. NULL after an error. */
-const Compiled *kept_function(Model *model, Nodes outputs);
+/* The function from a row's inputs to `outputs`, as `_predict_batch` would run it, or `_predict`. NULL after
+ * an error. */
+const Compiled *kept_function(Model *model, Nodes outputs, bool is_for_one_row);
 /* As `evidence_open`. */
 bool kept_evidence(Model *model, Evidence *evidence);
 void kept_free(Model *model);

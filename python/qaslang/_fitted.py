@@ -78,7 +78,12 @@ class Fitted:
 
     @cached_property
     def predict_into(self) -> Any:
-        self.handle.call(self.handle.native.compile)
+        self.handle.call(self.handle.native.compile, False)
+        return self.handle.native.predict_into
+
+    @cached_property
+    def predict_one_into(self) -> Any:
+        self.handle.call(self.handle.native.compile, True)
         return self.handle.native.predict_into
 
     def predict(

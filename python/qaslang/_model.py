@@ -40,6 +40,15 @@ def warn_of_tolerance(handle: Handle) -> None:
         warn("warning: this model does not meet its tolerance; `describe` says how far it got")
 
 
+def as_one_row(value: Any) -> Any:
+    """A list would lose the mask."""
+    return value[None] if isinstance(value, np.ma.MaskedArray) else [value]
+
+
+def first_point(points: Points) -> Any:
+    return {name: rows[0] for name, rows in points.items()} if isinstance(points, dict) else points[0]
+
+
 class Model(BaseEstimator):  # type: ignore[misc]
     """A model between two metric spaces.
 
@@ -112,10 +121,23 @@ class Model(BaseEstimator):  # type: ignore[misc]
         fitted = self._need_fitted()
         if type(X) is np.ndarray and X.ndim:
             rows = np.empty((len(X), *fitted.row_shape))
-            if fitted.predict_into(X, rows):
+            if fitted.predict_into(X, rows, False):
                 return fitted.points(rows) if fitted.plain_shape is None else rows
             del rows
         return fitted.points(fitted.predict(X)[0][1])
+
+    def predict_one(self, x: Any) -> Any:
+        """The point for one row, which has no axis of rows. It runs a library's `_predict`, which is several
+        times quicker than a batch of one, and may round differently."""
+        fitted = self._need_fitted()
+        if hasattr(x, "keys"):  # a dict, or a frame's row
+            return first_point(self.predict({name: as_one_row(value) for name, value in x.items()}))
+        row = np.asarray(x, order="C")[None]
+        if row.dtype.kind in "fiu" and not isinstance(x, np.ma.MaskedArray):
+            rows = np.empty((1, *fitted.row_shape))
+            if fitted.predict_one_into(row.astype(float, copy=False), rows, True):
+                return first_point(fitted.points(rows)) if fitted.plain_shape is None else rows[0]
+        return first_point(self.predict(as_one_row(x)))
 
     @property
     def classes_(self) -> Points:

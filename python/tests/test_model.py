@@ -71,6 +71,31 @@ class Inputs(Case):
         assert_array_equal(adder().predict(x[7:8]), expected[7:8])
         self.assertEqual(adder().predict(x[:0]).shape, (0,))
 
+    def test_one_row_agrees_with_a_batch(self) -> None:
+        x = np.round(X[7])
+        expected = adder().predict(x[None])[0]
+        for form in (
+            x,
+            x.astype("f4"),
+            x.astype(int),
+            x.tolist(),
+            np.repeat(x, 2)[::2],
+            x.astype(str),
+            {"x": x},
+        ):
+            self.assertEqual(np.shape(adder().predict_one(form)), ())
+            assert_allclose(adder().predict_one(form), expected, atol=1e-5)
+        assert_allclose(adder().predict_one(pd.Series({"x_1": x[1], "x_0": x[0]})), expected, atol=1e-5)
+        masked = np.ma.array(x, mask=[True, False])  # type: ignore[no-untyped-call]
+        for form in [np.nan, 0], masked, np.zeros(3), X:
+            with self.assertRaises(QasError):
+                adder().predict_one(form)
+        model = model_of("Euclidean(2) -> { sign: Labels, sum: Real }")
+        model.fit(X, {"sign": np.where(SUMS > 0, "up", "down"), "sum": SUMS})
+        found = model.predict_one([1.0, 1.0])
+        self.assertEqual(found["sign"], "up")
+        assert_allclose(found["sum"], model.predict([[1.0, 1.0]])["sum"][0], atol=1e-5)
+
     def test_faults_name_their_place_and_spoil_nothing(self) -> None:
         expected, holed = adder().predict(X), X.copy()
         holed[7, 1] = np.nan
