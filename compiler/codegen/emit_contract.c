@@ -252,10 +252,31 @@ static bool skips_zeros(const Emitter *e, const Node *contract) {
            node_is_constant(left->operands.items[1], &floor) && floor == 0;
 }
 
+static bool has_lanes_in_registers(Array array) {
+    return array.lanes > 1 && (array.splat || is_small(array));
+}
+
+static Array some_lanes(const Emitter *e, Array array, LLVMValueRef first, int count) {
+    Array view = array_lane(e, array, first);
+    view.lanes = MIN(array.lanes, count);
+    return view;
+}
+
+/* Doubles in a tile that is cut for singles would leave too few registers for a block, so they go half the
+ * lanes at a time. */
 void emit_contract(Emitter *e, const Node *node) {
-    Array result = array_new(e, node->type, emit_lanes(e, node));
-    emit_product(e, result, e->values[node->operands.items[0]->id], e->values[node->operands.items[1]->id],
-                 skips_zeros(e, node) ? PRODUCT_OF_SPARSE_ROW : PRODUCT_PLAIN);
+    Array result = array_new(e, node->type, emit_lanes(e, node)),
+          left = e->values[node->operands.items[0]->id], right = e->values[node->operands.items[1]->id];
+    int lanes = 2 * e->machine->vector_bytes / scalar_bytes(node->type.scalar);
+    if (result.lanes <= lanes || has_lanes_in_registers(result) || has_lanes_in_registers(left) ||
+        has_lanes_in_registers(right))
+        emit_product(e, result, left, right, skips_zeros(e, node) ? PRODUCT_OF_SPARSE_ROW : PRODUCT_PLAIN);
+    else
+        for (Loop part = loop_over(e, result.lanes / lanes, false); loop_next(&part);) {
+            LLVMValueRef first = index_affine(e, part.index, lanes, value_offset(e, 0));
+            emit_product(e, some_lanes(e, result, first, lanes), some_lanes(e, left, first, lanes),
+                         some_lanes(e, right, first, lanes), PRODUCT_PLAIN);
+        }
     e->values[node->id] = result;
 }
 

@@ -37,6 +37,16 @@ static void a_batch_of_large_products_is_right(void **state) {
                  1e-13);
 }
 
+static void a_product_of_doubles_covers_every_lane(void **state) {
+    Scratch *scratch = *state;
+    assert_zeros(scratch, "mixed_precisions", type_vector(SCALAR_F32, 11), 0, targets_all(&scratch->arena),
+                 1e-12);
+}
+
+static void a_matrix_power_follows_the_geodesic(void **state) {
+    assert_library_zeros(*state, "geodesics", 9, 1e-11);
+}
+
 static void squaring_gives_the_exponential_and_its_derivative(void **state) {
     assert_library_zeros(*state, "exponentials", 11, 1e-12);
 }
@@ -59,6 +69,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(a_matrix_times_a_vector_adds_every_term),
         TEST(a_batch_of_large_products_is_right),
+        TEST(a_product_of_doubles_covers_every_lane),
+        TEST(a_matrix_power_follows_the_geodesic),
         TEST(squaring_gives_the_exponential_and_its_derivative),
         TEST(only_zero_weights_are_skipped),
         TEST(transport_leaves_out_what_need_not_move),
