@@ -1,8 +1,10 @@
 """Times the `qas` command itself, from the start of the process to its end."""
 
 import functools
+import os
 import time
 from collections.abc import Callable
+from unittest.mock import patch
 
 import formulas
 import numpy as np
@@ -34,9 +36,13 @@ def print_waits(subject: Subject) -> None:
         ("build", subject.fitted, "--cpu", "native", "-o", built),
         ("build", subject.fitted, "-o", built),
     ]
-    waits = [least_seconds(functools.partial(qas, *words), 3) for words in commands]
-    cells = [f"**{t:#.2g}**" if t <= goal else f"{t:#.2g}" for t, goal in zip(waits, WAIT_GOALS, strict=True)]
-    print_row(f"`{subject.name}`", *cells)
+    for title, cache in (("", ""), (", again", str(subject.folder / "cache"))):
+        with patch.dict(os.environ, QAS_CACHE=cache):
+            waits = [least_seconds(functools.partial(qas, *words), 3) for words in commands]
+        cells = [
+            f"**{t:#.2g}**" if t <= goal else f"{t:#.2g}" for t, goal in zip(waits, WAIT_GOALS, strict=True)
+        ]
+        print_row(f"`{subject.name}`{title}", *cells)
 
 
 def print_long_table(subject: Subject) -> None:

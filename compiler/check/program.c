@@ -28,10 +28,19 @@ Declaration *declarations_find(Declarations declarations, const char *name) {
     return NULL;
 }
 
+Declaration *program_library_find(const Program *program, const char *name) {
+    int position = string_set_find(&program->library_names, name);
+    return position < 0 ? NULL : program->library.items[position];
+}
+
 static void declare(Loader *loader, Declarations *scope, Declaration *declaration) {
     Program *program = loader->program;
-    const Declaration *earlier = declarations_find(*scope, declaration->name);
+    bool is_library = scope == &program->library;
+    const Declaration *earlier = is_library ? program_library_find(program, declaration->name)
+                                            : declarations_find(*scope, declaration->name);
     if (!earlier) {
+        if (is_library)
+            string_set_add(&program->library_names, program->arena, declaration->name);
         VECTOR_PUSH(program->arena, scope, declaration);
         return;
     }

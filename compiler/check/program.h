@@ -4,6 +4,7 @@
 #define QAS_CHECK_PROGRAM_H
 
 #include "data/bundle.h"
+#include "data/string_set.h"
 #include "syntax/tree.h"
 
 typedef VECTOR(const Source *) Sources;
@@ -13,9 +14,10 @@ typedef struct Program {
     Diagnostics *diagnostics;
     Sources sources; /* the library's, then the main file, then its imports */
     Declarations library, user;
-    Declarations models; /* of the main file; they are in no scope */
-    Bundles bundles;     /* the files that it has loaded, and what was derived from them */
-    bool is_restored;    /* from a fitted file, so it loads no more */
+    StringSet library_names; /* in the same order */
+    Declarations models;     /* of the main file; they are in no scope */
+    Bundles bundles;         /* the files that it has loaded, and what was derived from them */
+    bool is_restored;        /* from a fitted file, so it loads no more */
 } Program;
 
 /* Each reports what is wrong, and returns whether all was well. */
@@ -30,6 +32,7 @@ bool program_restore(Program *program, Sources sources);
 Expr *program_parse_expression(Program *program, const Source *source);
 
 Declaration *declarations_find(Declarations declarations, const char *name);
+Declaration *program_library_find(const Program *program, const char *name);
 
 /* resolve.c */
 void resolve_declaration(Program *program, Declaration *declaration);

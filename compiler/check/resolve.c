@@ -43,7 +43,7 @@ static bool look_up(const Resolver *resolver, Expr *name) {
     else if (!name->span.source->is_library)
         name->name.global = declarations_find(resolver->program->user, name->name.text);
     if (!name->name.local && !name->name.global)
-        name->name.global = declarations_find(resolver->program->library, name->name.text);
+        name->name.global = program_library_find(resolver->program, name->name.text);
     return name->name.local || name->name.global;
 }
 
@@ -362,7 +362,7 @@ static void resolve_definition(Resolver *resolver, Declaration *declaration) {
         resolve(resolver, declaration->model.source);
         resolve(resolver, declaration->model.target);
         resolve_items(resolver, declaration->model.settings,
-                      parameters_of(declarations_find(program->library, "Settings")));
+                      parameters_of(program_library_find(program, "Settings")));
         break;
     }
 }

@@ -1,5 +1,6 @@
 #include "codegen/object.h"
 
+#include "codegen/cache.h"
 #include "codegen/emitter.h"
 #include "support/embedded.h"
 
@@ -69,6 +70,12 @@ LLVMModuleRef module_new(const char *name, const Machine *machine) {
     LLVMDisposeTargetData(layout);
     LLVMDisposeTargetMachine(target);
     return module;
+}
+
+static void module_free(LLVMModuleRef module) {
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    LLVMDisposeModule(module);
+    LLVMContextDispose(context);
 }
 
 LLVMTypeRef module_size_type(LLVMModuleRef module) {
@@ -161,10 +168,8 @@ LLVMMemoryBufferRef module_compile(LLVMModuleRef module, const Machine *machine,
         LLVMDumpModule(module);
     LLVMMemoryBufferRef output = emit_module(module, target, emission);
 
-    LLVMContextRef context = LLVMGetModuleContext(module);
     LLVMDisposeTargetMachine(target);
-    LLVMDisposeModule(module);
-    LLVMContextDispose(context);
+    module_free(module);
     return output;
 }
 
@@ -187,7 +192,17 @@ size_t module_add_kernel(LLVMModuleRef module, KernelSource source, const char *
 LLVMMemoryBufferRef kernel_object(KernelSource source, const char *symbol, size_t *work_bytes) {
     LLVMModuleRef module = module_new(symbol, source.machine);
     *work_bytes = module_add_kernel(module, source, symbol);
-    return module_compile(module, source.machine,
-                          source.schedule == SCHEDULE_SCALAR ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault,
-                          (Strings){&symbol, 1, 0}, EMIT_OBJECT);
+    LLVMCodeGenOptLevel level =
+        source.schedule == SCHEDULE_SCALAR ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault;
+    Arena arena = {0};
+    CacheKey key = cache_key(module, arena_format(&arena, "%s %s %d", QAS_VERSION, passes, level));
+    arena_free(&arena);
+    LLVMMemoryBufferRef object = getenv("QAS_DUMP_LLVM") ? NULL : cache_find(key);
+    if (object) {
+        module_free(module);
+        return object;
+    }
+    object = module_compile(module, source.machine, level, (Strings){&symbol, 1, 0}, EMIT_OBJECT);
+    cache_keep(key, object);
+    return object;
 }

@@ -2,7 +2,7 @@
 #include "lower/evaluator.h"
 
 const Declaration *library_find(Evaluator *ev, const char *name) {
-    const Declaration *declaration = declarations_find(ev->program->library, name);
+    const Declaration *declaration = program_library_find(ev->program, name);
     if (!declaration)
         FAIL(ev, (Span){0}, "the standard library has no `%s`", name);
     return declaration;

@@ -41,8 +41,7 @@ static void read_sides(Evaluator *ev, void *argument) {
 /* A constant is among the evaluator's only once something has used it. */
 static Value *tolerance_in_use(Evaluator *ev) {
     for (int i = 0; i < ev->constants.count; i++)
-        if (ev->constants.items[i].declaration ==
-            declarations_find(ev->program->library, "rounding_tolerance"))
+        if (ev->constants.items[i].declaration == program_library_find(ev->program, "rounding_tolerance"))
             return &ev->constants.items[i].value;
     return NULL;
 }
