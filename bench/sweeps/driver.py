@@ -212,6 +212,7 @@ def main() -> None:
     parser.add_argument("--precision", choices=["single", "double"], help="both, by default")
     parser.add_argument("--folder", type=Path, default=ROOT / "build/sweep", help="for what is prepared")
     options = parser.parse_args()
+    options.folder = options.folder.resolve()
     options.folder.mkdir(parents=True, exist_ok=True)
     write_space_files(ROOT / "tests/graphs", options.folder)
     chosen = list(
