@@ -55,21 +55,21 @@ static void price_the_weightless(Problem whole, double *prices) {
 static void write_solution(const Network *network, Problem whole, double *plan) {
     size_t cells = whole.sources * whole.sinks, points = whole.sources + whole.sinks;
     bool is_whole = (size_t)network->root == points;
-    int32_t *point_of = network->moved;
+    TreeNode *nodes = network->nodes;
     for (size_t i = 0; i < cells; i++)
         plan[i] = 0;
     for (size_t i = 0, node = 0; i < points; i++) {
         plan[cells + i] = -__builtin_inf();
-        point_of[node] = (int32_t)i;
+        nodes[node].point = (int32_t)i;
         node += is_whole || whole.weights[i] != 0;
     }
     for (int32_t i = 0; i < network->root; i++) {
-        const TreeNode *node = &network->nodes[i];
+        const TreeNode *node = &nodes[i];
         bool is_source = i < network->sources;
-        plan[cells + (size_t)point_of[i]] = is_source ? -network->potentials[i] : network->potentials[i];
+        plan[cells + (size_t)nodes[i].point] = is_source ? -network->potentials[i] : network->potentials[i];
         if (node->parent != network->root)
-            plan[(size_t)point_of[is_source ? i : node->parent] * whole.sinks +
-                 (size_t)point_of[is_source ? node->parent : i] - whole.sources] = node->flow;
+            plan[(size_t)nodes[is_source ? i : node->parent].point * whole.sinks +
+                 (size_t)nodes[is_source ? node->parent : i].point - whole.sources] = node->flow;
     }
     if (!is_whole)
         price_the_weightless(whole, plan + cells);

@@ -14,8 +14,9 @@ typedef struct TreeNode {
     double flow;
     double rise; /* of the potential, from the parent: the arc's cost, or minus that if it points up */
     int32_t parent, depth;
+    int32_t first_child, next_sibling; /* or NO_NODE */
+    int32_t point;                     /* free for the caller to use, once the tree is final */
     bool points_up;
-    bool is_moved; /* scratch */
 } TreeNode;
 
 typedef struct Network {
@@ -23,12 +24,12 @@ typedef struct Network {
     const double *costs;
     TreeNode *nodes;
     double *potentials;
-    int32_t *order, *moved; /* all nodes but the root, each after its parent; and scratch for as many */
-    int32_t next_source;    /* where the search for an arc goes on */
+
+    int32_t next_source; /* where the search for an arc goes on */
     double tolerance;
 } Network;
 
-enum { BYTES_FOR_EACH_NODE = sizeof(TreeNode) + sizeof(double) + 2 * sizeof(int32_t) };
+enum { NO_NODE = -1, BYTES_FOR_EACH_NODE = sizeof(TreeNode) + sizeof(double) };
 
 static void settle_node(const Network *network, int32_t at) {
     TreeNode *node = &network->nodes[at];
@@ -80,34 +81,44 @@ static bool find_entering_arc(Network *network, int32_t *source, int32_t *sink) 
     return true;
 }
 
-/* Makes `node` the child of the arc's parent, reversing the path from it up to `last`, whose arc leaves the
- * tree. That path and then the rest of the subtree go to the end of the order, and only they need new
- * potentials. */
-static void hang_from(const Network *network, int32_t node, TreeNode arc, int32_t last) {
+/* Gives the node that arc, and puts it among the children of the arc's parent. */
+static void attach(TreeNode *nodes, int32_t node, TreeNode arc) {
+    arc.first_child = nodes[node].first_child;
+    arc.next_sibling = nodes[arc.parent].first_child;
+    nodes[arc.parent].first_child = node;
+    nodes[node] = arc;
+}
+
+static void detach(TreeNode *nodes, int32_t node) {
+    int32_t *link = &nodes[nodes[node].parent].first_child;
+    while (*link != node)
+        link = &nodes[*link].next_sibling;
+    *link = nodes[node].next_sibling;
+}
+
+static void settle_subtree(const Network *network, int32_t top) {
+    const TreeNode *nodes = network->nodes;
+    for (int32_t at = top; at != NO_NODE;) {
+        settle_node(network, at);
+        int32_t next = nodes[at].first_child;
+        for (; next == NO_NODE && at != top; at = nodes[at].parent)
+            next = nodes[at].next_sibling;
+        at = next;
+    }
+}
+
+/* Makes `top` the child of the arc's parent, reversing the path from it up to `last`, whose arc leaves the
+ * tree. Only what then lies below it needs new potentials. */
+static void hang_from(const Network *network, int32_t top, TreeNode arc, int32_t last) {
     TreeNode *nodes = network->nodes;
-    int32_t *order = network->order, *moved = network->moved, path_length = 0;
-    for (bool is_done = false; !is_done; path_length++) {
+    for (int32_t node = top; node != NO_NODE;) {
         TreeNode old = nodes[node];
-        nodes[node] = arc;
-        nodes[node].is_moved = true;
-        moved[path_length] = node;
-        is_done = node == last;
+        detach(nodes, node);
+        attach(nodes, node, arc);
         arc = (TreeNode){.flow = old.flow, .rise = -old.rise, .parent = node, .points_up = !old.points_up};
-        node = old.parent;
+        node = node == last ? NO_NODE : old.parent;
     }
-    int32_t kept_count = 0, moved_count = path_length;
-    for (int32_t i = 0; i < network->root; i++) {
-        TreeNode *own = &nodes[order[i]];
-        bool is_on_path = own->is_moved;
-        own->is_moved |= nodes[own->parent].is_moved;
-        order[kept_count] = moved[moved_count] = order[i];
-        kept_count += !own->is_moved;
-        moved_count += own->is_moved & !is_on_path;
-    }
-    for (int32_t i = 0; i < moved_count; i++) {
-        settle_node(network, order[kept_count + i] = moved[i]);
-        nodes[moved[i]].is_moved = false;
-    }
+    settle_subtree(network, top);
 }
 
 /* Sends as much as can go round the cycle that the arc closes. Of the arcs that run dry, the last one met
@@ -158,17 +169,19 @@ static bool start_tree(Network *network, const double *weights) {
     }
     dearest = dearest > 0 ? dearest : 1;
     network->tolerance = 1e-14 * dearest;
-    network->nodes[network->root] = (TreeNode){.parent = network->root};
+    network->nodes[network->root] = (TreeNode){.parent = network->root, .first_child = NO_NODE};
     network->potentials[network->root] = 0;
     for (int32_t i = 0; i < network->root; i++) {
         if (!is_amount(weights[i]))
             return false;
         bool points_up = i < network->sources || weights[i] == 0;
-        network->nodes[i] = (TreeNode){.flow = weights[i],
-                                       .rise = points_up ? 0 : 2 * dearest,
-                                       .parent = network->root,
-                                       .points_up = points_up};
-        settle_node(network, network->order[i] = i);
+        network->nodes[i].first_child = NO_NODE;
+        attach(network->nodes, i,
+               (TreeNode){.flow = weights[i],
+                          .rise = points_up ? 0 : 2 * dearest,
+                          .parent = network->root,
+                          .points_up = points_up});
+        settle_node(network, i);
     }
     return true;
 }
@@ -183,8 +196,6 @@ static bool transport_solve(Network *network, size_t sources, size_t sinks, cons
                          .costs = costs,
                          .nodes = scratch};
     network->potentials = (double *)(network->nodes + network->root + 1);
-    network->order = (int32_t *)(network->potentials + network->root + 1);
-    network->moved = network->order + network->root + 1;
     if (!start_tree(network, weights))
         return false;
     for (size_t pivots = 0; pivots < 1000 + 10 * (sources + 1) * (sinks + 1); pivots++) {
