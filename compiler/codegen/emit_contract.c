@@ -21,6 +21,7 @@ typedef struct Product {
     /* If the count is not NULL, only the terms in this list are summed. */
     Array terms;
     LLVMValueRef term_count;
+    const Node *finish; /* or NULL; see finish_claim */
 } Product;
 
 /* Cuts `total` into blocks of at most `most` runs, as evenly as can be, since a thin block cannot hide
@@ -105,6 +106,10 @@ static void list_terms(Emitter *e, Product *product) {
         e, value_binary(e, OP_MAX, SCALAR_INT, array_get(e, count), value_constant(e, SCALAR_INT, 1)));
 }
 
+static void store_sum(Emitter *e, const Product *product, Position at, LLVMValueRef sum) {
+    array_store(e, product->result, at, product->finish ? finish_element(e, product->finish, at, sum) : sum);
+}
+
 static void emit_block(Emitter *e, const Product *product, Block *block) {
     Scalar scalar = product->result.type.scalar;
     block->runs = (block->columns + product->run - 1) / product->run;
@@ -137,9 +142,9 @@ static void emit_block(Emitter *e, const Product *product, Block *block) {
         LLVMValueRef sum = array_get(e, block->sums[n]);
         for (int chain = 1; chain < chains; chain++)
             sum = value_binary(e, OP_ADD, scalar, sum, array_get(e, block->sums[chain * size + n]));
-        array_store(e, product->result,
-                    block_position(e, product, block, block_row(e, block, n / block->runs), n % block->runs),
-                    sum);
+        store_sum(e, product,
+                  block_position(e, product, block, block_row(e, block, n / block->runs), n % block->runs),
+                  sum);
     }
 }
 
@@ -190,7 +195,7 @@ static void emit_dots(Emitter *e, const Product *product, Segment across) {
         for (int j = 0; j < block.columns; j++) {
             Position at = {
                 {value_offset(e, 0), index_affine(e, block.left, 1, value_offset(e, j))}, 1, false};
-            array_store(e, product->result, at, array_get(e, block.sums[j]));
+            store_sum(e, product, at, array_get(e, block.sums[j]));
         }
     }
 }
@@ -204,15 +209,21 @@ static bool suits_dots(const Product *product) {
 
 typedef enum ProductKind { PRODUCT_PLAIN, PRODUCT_ADDED, PRODUCT_OF_SPARSE_ROW } ProductKind;
 
-static void emit_product(Emitter *e, Array result, Array left, Array right, ProductKind kind) {
+static void emit_product(Emitter *e, Array result, Array left, Array right, ProductKind kind,
+                         const Node *finish) {
     int rows = result.type.sizes[0], columns = result.type.sizes[1];
     if (columns == 1 && rows > 1) {
-        emit_product(e, array_transposed(result), array_transposed(right), array_transposed(left), kind);
+        emit_product(e, array_transposed(result), array_transposed(right), array_transposed(left), kind,
+                     NULL);
         return;
     }
-    Product product = {
-        result,  left, right, kind == PRODUCT_ADDED, is_small(result) && is_small(left) && is_small(right),
-        .run = 1};
+    Product product = {result,
+                       left,
+                       right,
+                       kind == PRODUCT_ADDED,
+                       is_small(result) && is_small(left) && is_small(right),
+                       .run = 1,
+                       .finish = finish};
     if (kind == PRODUCT_OF_SPARSE_ROW)
         list_terms(e, &product);
     if (result.lanes == 1 && e->schedule != SCHEDULE_SCALAR && !product.is_unrolled)
@@ -267,15 +278,17 @@ static Array some_lanes(const Emitter *e, Array array, LLVMValueRef first, int c
 void emit_contract(Emitter *e, const Node *node) {
     Array result = array_new(e, node->type, emit_lanes(e, node)),
           left = e->values[node->operands.items[0]->id], right = e->values[node->operands.items[1]->id];
+    const Node *finish = finish_claim(e, node);
     int lanes = 2 * e->machine->vector_bytes / scalar_bytes(node->type.scalar);
     if (result.lanes <= lanes || has_lanes_in_registers(result) || has_lanes_in_registers(left) ||
         has_lanes_in_registers(right))
-        emit_product(e, result, left, right, skips_zeros(e, node) ? PRODUCT_OF_SPARSE_ROW : PRODUCT_PLAIN);
+        emit_product(e, result, left, right, skips_zeros(e, node) ? PRODUCT_OF_SPARSE_ROW : PRODUCT_PLAIN,
+                     finish);
     else
         for (Loop part = loop_over(e, result.lanes / lanes, false); loop_next(&part);) {
             LLVMValueRef first = index_affine(e, part.index, lanes, value_offset(e, 0));
             emit_product(e, some_lanes(e, result, first, lanes), some_lanes(e, left, first, lanes),
-                         some_lanes(e, right, first, lanes), PRODUCT_PLAIN);
+                         some_lanes(e, right, first, lanes), PRODUCT_PLAIN, finish);
         }
     e->values[node->id] = result;
 }
@@ -302,7 +315,7 @@ static void accumulate_over_lanes(Emitter *e, Array total, Array left, Array rig
         Array left_column =
             masked_copy(e, array_part(e, array_transposed(left), k.index, type_vector(scalar, rows)), counts);
         emit_product(e, total, array_at(type_matrix(scalar, rows, e->lanes), 1, left_column.pointer), by_lane,
-                     PRODUCT_ADDED);
+                     PRODUCT_ADDED, NULL);
         array_release(e, left_column);
         array_release(e, by_lane);
     }
@@ -330,7 +343,7 @@ void emit_accumulate(Emitter *e, const Node *node) {
     if (node->op == OP_ACCUMULATE)
         accumulate_elements(e, total, first, counts);
     else if (e->lanes == 1)
-        emit_product(e, total, first, e->values[node->operands.items[1]->id], PRODUCT_ADDED);
+        emit_product(e, total, first, e->values[node->operands.items[1]->id], PRODUCT_ADDED, NULL);
     else
         accumulate_over_lanes(e, total, first, e->values[node->operands.items[1]->id], counts);
     branch_end(e, after);

@@ -85,8 +85,10 @@ static LLVMValueRef compute(Emitter *e, const Node *root, const Node *node, Posi
 static LLVMValueRef element(Emitter *e, const Node *root, const Node *node, Position at) {
     Usage *usage = &e->usages[node->id];
     if (usage->element_stamp != e->element_stamp) {
-        usage->element = is_computed_in(e, node, root) ? compute(e, root, node, at)
-                                                       : array_load(e, e->values[node->id], at);
+        double constant = 0;
+        usage->element = is_computed_in(e, node, root)       ? compute(e, root, node, at)
+                         : node_is_constant(node, &constant) ? value_constant(e, node->type.scalar, constant)
+                                                             : array_load(e, e->values[node->id], at);
         usage->element_stamp = e->element_stamp;
     }
     return usage->element;
@@ -97,7 +99,49 @@ static LLVMValueRef next_element(Emitter *e, const Node *root, const Node *node,
     return element(e, root, node, at);
 }
 
+static const Node *only_user(const Emitter *e, const Node *node) {
+    const Usage *usage = &e->usages[node->id];
+    return usage->uses == 1 && usage->last_use < node->region->nodes.count
+               ? node->region->nodes.items[usage->last_use]
+               : NULL;
+}
+
+/* Whether the rest of what `node` reads is there before the product is, and the same in every lane. */
+static bool can_finish(const Emitter *e, const Node *root, const Node *node, const Node *row,
+                       int *operations) {
+    double constant = 0;
+    if (node == row || node_is_constant(node, &constant))
+        return true;
+    if (!is_computed_in(e, node, root))
+        return node->op == OP_PARAMETER && !e->columns[node->id] && e->values[node->id].lanes == 1;
+    bool can = ++*operations <= FEW_OPERATIONS;
+    for (int i = 0; i < node->operands.count && can; i++)
+        can = can_finish(e, root, node->operands.items[i], row, operations);
+    return can;
+}
+
+const Node *finish_claim(Emitter *e, const Node *product) {
+    const Node *row = product->type.sizes[0] == 1 ? only_user(e, product) : NULL;
+    const Node *root = row && row->op == OP_RESHAPE && row->type.rank == 1 ? only_user(e, row) : NULL;
+    if (!root || !node_has(root, OPF_ELEMENTWISE) || !type_equal(root->type, row->type) ||
+        !can_finish(e, root, root, row, &(int){0}))
+        return NULL;
+    e->usages[root->id].finished_in = row;
+    return root;
+}
+
+LLVMValueRef finish_element(Emitter *e, const Node *root, Position at, LLVMValueRef sum) {
+    Usage *row = &e->usages[e->usages[root->id].finished_in->id];
+    row->element = sum;
+    row->element_stamp = ++e->element_stamp;
+    return element(e, root, root, (Position){{at.index[1]}, at.run, false});
+}
+
 void emit_elementwise(Emitter *e, Node *node) {
+    if (e->usages[node->id].finished_in) {
+        e->values[node->id] = array_hold(e->values[e->usages[node->id].finished_in->id]);
+        return;
+    }
     if (node->type.rank == 0) {
         e->values[node->id] = array_of_value(node->type, next_element(e, node, node, (Position){.run = 1}));
         return;

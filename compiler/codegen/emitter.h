@@ -34,8 +34,9 @@ typedef struct Usage {
     int position; /* in its region */
     int last_use; /* a position; INT_MAX if it is yielded */
     int uses;
-    bool is_updated;   /* some update may write over it */
-    Node *first_dying; /* a list of the nodes whose last use this is */
+    bool is_updated;         /* some update may write over it */
+    const Node *finished_in; /* the row of a product that already holds its value, if any */
+    Node *first_dying;       /* a list of the nodes whose last use this is */
     Node *next_dying;
     LLVMValueRef element; /* its value at the element being emitted, if `element_stamp` is current */
     int element_stamp;
@@ -219,6 +220,11 @@ int emit_lanes(const Emitter *e, const Node *node);
 void results_publish(Emitter *e, const Node *node, const Array *results);
 Array yield_of(const Emitter *e, const Region *region, int position);
 void set_index(Emitter *e, const Region *body, LLVMValueRef index);
+
+/* emit_elementwise.c: a few cheap operations on a product's one row, such as a bias and a ReLU, can be done
+ * before it leaves the registers. The first finds their root, or NULL; the second computes it at a place. */
+const Node *finish_claim(Emitter *e, const Node *product);
+LLVMValueRef finish_element(Emitter *e, const Node *root, Position at, LLVMValueRef sum);
 
 /* Each gives a node, or its results, a held value. */
 void emit_elementwise(Emitter *e, Node *node);
