@@ -71,26 +71,10 @@ static Value run_value(Arena *arena, const Hints *hints, Run run) {
                             value_bool(run.is_numbered), value_list(shape), value_bool(run.is_target)));
 }
 
-typedef struct Question {
-    const char *hook;
-    Values arguments;
-    Value answer;
-} Question;
-
-static void answer(Evaluator *ev, void *argument) {
-    Question *question = argument;
-    question->answer = call_library(ev, question->hook, question->arguments, (Span){0});
-}
-
-static Value ask(Evaluator *ev, const char *hook, Values arguments) {
-    Question question = {hook, arguments, {0}};
-    return evaluator_try(ev, (Span){0}, answer, &question) ? question.answer : (Value){0};
-}
-
 const char *hints_use(const Hints *hints, int column) {
     Arena scratch = {0};
-    Value use =
-        ask(evaluator_new(&scratch, hints->program, "hints"), "column_use", VALUES(hints->columns[column]));
+    Value use = ask_library(evaluator_new(&scratch, hints->program, "hints"), "column_use",
+                            VALUES(hints->columns[column]), (Span){0});
     const char *text = arena_string(hints->program->arena, use.kind == VALUE_TEXT ? use.text : "");
     arena_free(&scratch);
     return text;
@@ -99,7 +83,8 @@ const char *hints_use(const Hints *hints, int column) {
 /* `read_finite` for that space, as a function of a row. NULL after an error. */
 static const IrFunction *reader_of(Evaluator *ev, Value space, int width) {
     Node *row = builder_argument(&ev->trace, type_vector(SCALAR_F64, width), ROLE_ROW);
-    Value point = ask(ev, "read_finite", VALUES(space, value_of_node(ev, row, CLASS_DOUBLE)));
+    Value point =
+        ask_library(ev, "read_finite", VALUES(space, value_of_node(ev, row, CLASS_DOUBLE)), (Span){0});
     return point.kind != VALUE_NODE
                ? NULL
                : ir_optimise(ev->arena, pass_finished(ev->arena, "specialise",
@@ -140,7 +125,7 @@ static Guess guess_from(const Hints *hints, Evaluator *ev, Run run, Value offere
                     run.columns.items[order.count ? (int)order.items[i].number.value : i]);
     Value space = record_field(offered, "space");
     if (hints->survey->columns[run.columns.items[0]].blank_count) {
-        space = ask(ev, "guess_with_blanks", VALUES(space));
+        space = ask_library(ev, "guess_with_blanks", VALUES(space), (Span){0});
         guess.reason = arena_format(arena, "%s, and some blanks", guess.reason);
     }
     guess.space = arena_string(arena, value_format(ev->arena, space));
@@ -153,7 +138,7 @@ static Guesses guesses_from(const Hints *hints, const char *hook, Run run, Value
     Values arguments = values_new(&scratch, 1 + more.count);
     for (int i = 0; i < arguments.count; i++)
         arguments.items[i] = i ? more.items[i - 1] : run_value(&scratch, hints, run);
-    Value offers = ask(ev, hook, arguments);
+    Value offers = ask_library(ev, hook, arguments, (Span){0});
     Guesses guesses = {0};
     for (int i = 0; offers.kind == VALUE_LIST && i < offers.list.items.count; i++) {
         Guess guess = guess_from(hints, ev, run, offers.list.items.items[i]);

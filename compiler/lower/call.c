@@ -154,3 +154,21 @@ Value call_declaration(Evaluator *ev, const Declaration *declaration, Arguments 
 Value call_library(Evaluator *ev, const char *name, Values arguments, Span span) {
     return call_declaration(ev, library_find(ev, name), arguments_given(ev, arguments, span));
 }
+
+typedef struct Question {
+    const char *name;
+    Values arguments;
+    Span span;
+    Value answer;
+} Question;
+
+static void answer(Evaluator *ev, void *argument) {
+    Question *question = argument;
+    question->answer = call_library(ev, question->name, question->arguments, question->span);
+}
+
+Value ask_library(Evaluator *ev, const char *name, Values arguments, Span span) {
+    Question question = {name, arguments, span, {0}};
+    evaluator_try(ev, span, answer, &question);
+    return question.answer;
+}

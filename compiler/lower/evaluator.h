@@ -132,6 +132,8 @@ Value call_value(Evaluator *ev, Value callee, Arguments arguments);
 /* Calls a function, or makes an object. */
 Value call_declaration(Evaluator *ev, const Declaration *declaration, Arguments arguments);
 Value call_library(Evaluator *ev, const char *name, Values arguments, Span span);
+/* The same from outside any evaluation. After an error, which is reported, the value is zeroed. */
+Value ask_library(Evaluator *ev, const char *name, Values arguments, Span span);
 
 /* parameter_type.c: checks an argument, converts it in place, and binds the sizes that its type names. */
 Scope *parameter_accept(Evaluator *ev, const Parameter *parameter, Value *value, Scope *scope, Span span);

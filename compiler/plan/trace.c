@@ -175,25 +175,11 @@ IrFunction *trace_extract(const Trace *trace, const char *name, Nodes inputs, in
     return function;
 }
 
-typedef struct Question {
-    const Trace *trace;
-    const char *hook;
-    Value plans, answer;
-} Question;
-
-static void ask(Evaluator *ev, void *argument) {
-    Question *question = argument;
-    const Signature *signature = &question->trace->signature;
-    question->answer = call_library(
-        ev, question->hook,
-        VALUES(signature->sides[SIDE_SOURCE].space, signature->sides[SIDE_TARGET].space, question->plans),
-        signature->declaration->span);
-}
-
 Value trace_ask(const Trace *trace, const char *hook, Value plans) {
-    Question question = {trace, hook, plans, {0}};
-    evaluator_try(trace->evaluator, trace->signature.declaration->span, ask, &question);
-    return question.answer;
+    const Side *sides = trace->signature.sides;
+    return ask_library(trace->evaluator, hook,
+                       VALUES(sides[SIDE_SOURCE].space, sides[SIDE_TARGET].space, plans),
+                       trace->signature.declaration->span);
 }
 
 Value trace_plan(const Trace *trace) {

@@ -47,7 +47,7 @@ tail -n +2 test.csv | awk -F, -v OFS=, '{ $2 = sprintf("17000000001234560%02d", 
 tail -n +2 test.csv | awk -F, -v OFS=, '{ $2 = sprintf("2024-02-29T23:59:%02dZ", $2) } 1' | same_predictions
 
 qas build strokes.qfit -o .
-cc -std=c99 -Wall -Wextra -Werror -I. "$tests/cli/paths_caller.c" -L. -lstrokes -lm -o caller
+cc -std=c99 -D_DEFAULT_SOURCE -Wall -Wextra -Werror -I. "$tests/cli/paths_caller.c" -L. -lstrokes -lm -o caller
 awk -F, 'function flush() { if (count) print count, points, pace; count = 0; points = "" }
          NR > 1 { if ($1 != id) flush(); id = $1; pace = $5; count++; points = points " " $2 " " $3 " " $4 }
          END { flush() }' test.csv | LD_LIBRARY_PATH=. ./caller >from_c.txt

@@ -6,6 +6,8 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { MOST_ROWS = 1000, MOST_POINTS = 100, POINT = 3, GUARD = 64 };
 
@@ -43,6 +45,19 @@ static void a_bad_value_fails_its_row(size_t row, size_t place, double value, in
     x[starts[row] + place] = kept;
 }
 
+/* An empty path leaves fewer numbers than a point has. The input is tried at each end of the only page that
+ * can be read. */
+static void nothing_beyond_the_input_is_read(size_t length, int status) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), count = length * POINT + STROKES_INPUT_SIZE;
+    char *pages = mmap(NULL, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert(pages != MAP_FAILED && mprotect(pages + page, page, PROT_READ) == 0);
+    const double *ends[] = {(const double *)(pages + page), (const double *)(pages + 2 * page) - count};
+    for (int i = 0; i < 2; i++) {
+        assert(strokes_predict(ends[i], &length, again[0], work) == status);
+        assert(strokes_predict_batch(1, ends[i], &length, again[0], NULL, work) == status);
+    }
+}
+
 int main(void) {
     read_inputs();
     memset(memory, 0xAB, sizeof memory);
@@ -51,8 +66,8 @@ int main(void) {
     rows_are_independent();
     a_bad_value_fails_its_row(rows - 1, POINT + 1, NAN, STROKES_NOT_FINITE);
     a_bad_value_fails_its_row(1, POINT, -1, STROKES_OFF_SPACE);
-    assert(strokes_predict(x, (size_t[]){0}, again[0], work) == STROKES_OFF_SPACE);
-    assert(strokes_predict(x, (size_t[]){1}, again[0], work) == STROKES_OK);
+    nothing_beyond_the_input_is_read(0, STROKES_OFF_SPACE);
+    nothing_beyond_the_input_is_read(1, STROKES_OK);
     assert(strokes_predict(x, NULL, again[0], work) == STROKES_NULL && isnan(again[0][0]));
     for (size_t i = 0; i < GUARD; i++)
         assert(memory[i] == 0xAB && work[STROKES_WORK_BYTES + i] == 0xAB);
