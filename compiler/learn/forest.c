@@ -6,6 +6,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <omp.h>
 #include <string.h>
 
 enum { LEAVES, TRIED, COUNT };
@@ -161,7 +162,12 @@ static int branches_for(double leaves) {
     return 2 * (int)leaves - 1;
 }
 
-static void tree_grow(Grower *grower, double leaves) {
+static void tree_grow(Grower *grower, size_t tree, double leaves) {
+    grower->random = random_keyed(grower->task->random, tree);
+    for (size_t i = 0; i < grower->row_count; i++)
+        grower->rows[i] = (int)i;
+    for (size_t j = 0; j < grower->width; j++)
+        grower->features[j] = (int)j;
     grower->branch_count = grower->queue_count = 0;
     branch_add(grower, 0, (int)grower->row_count);
     while (grower->queue_count > 0 && grower->branch_count < branches_for(leaves)) {
@@ -171,10 +177,10 @@ static void tree_grow(Grower *grower, double leaves) {
     }
 }
 
-static void tree_estimate(const Grower *grower) {
+static void tree_estimate(const Grower *grower, size_t first, size_t end) {
     const Task *task = grower->task;
     size_t held_out = (size_t)task->fold.held_out_count, width = grower->aim_width;
-    for (size_t i = 0; i < held_out; i++) {
+    for (size_t i = first; i < end; i++) {
         const double *inputs = task->lesson.inputs + (size_t)task->fold.held_out[i] * grower->width;
         const Branch *branch = grower->branches;
         for (size_t p = 0; p < (size_t)task->path_count; p++) {
@@ -204,9 +210,10 @@ static void tree_store(const Grower *grower, size_t tree, double leaves) {
     }
 }
 
-static Grower grower_new(Arena *arena, const Task *task, double leaves) {
+/* It has the rows, which all growers share, but no room for a tree. */
+static Grower grower_begin(Arena *arena, const Task *task) {
     Lesson lesson = task->lesson;
-    size_t count = (size_t)task->fold.training_count, branches = (size_t)branches_for(leaves);
+    size_t count = (size_t)task->fold.training_count;
     Grower grower = {
         .task = task,
         .width = lesson.input_width,
@@ -215,35 +222,50 @@ static Grower grower_new(Arena *arena, const Task *task, double leaves) {
         .columns = ARENA_ARRAY(arena, float, count *lesson.input_width),
         .aims =
             rows_gathered(arena, lesson.aims, lesson.aim_width, task->fold.training, (int)count, NULL, NULL),
-        .rows = ARENA_ARRAY(arena, int, count),
-        .spare_rows = ARENA_ARRAY(arena, int, count),
-        .features = ARENA_ARRAY(arena, int, lesson.input_width),
-        .branches = ARENA_ARRAY(arena, Branch, branches),
-        .means = ARENA_ARRAY(arena, double, branches *lesson.aim_width),
-        .queue = ARENA_ARRAY(arena, int, branches),
-        .judged_aims = ARENA_ARRAY(arena, float, JUDGED_ROWS *lesson.aim_width),
-        .random = task->random,
     };
-    for (size_t i = 0; i < count; i++) {
-        grower.rows[i] = (int)i;
+    for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j < grower.width; j++)
             grower.columns[j * count + i] =
                 (float)lesson.inputs[(size_t)task->fold.training[i] * grower.width + j];
-    }
-    for (size_t j = 0; j < grower.width; j++)
-        grower.features[j] = (int)j;
     return grower;
 }
 
+static Grower with_room(Arena *arena, Grower grower, double leaves) {
+    size_t branches = (size_t)branches_for(leaves);
+    grower.rows = ARENA_ARRAY(arena, int, grower.row_count);
+    grower.spare_rows = ARENA_ARRAY(arena, int, grower.row_count);
+    grower.features = ARENA_ARRAY(arena, int, grower.width);
+    grower.branches = ARENA_ARRAY(arena, Branch, branches);
+    grower.means = ARENA_ARRAY(arena, double, branches *grower.aim_width);
+    grower.queue = ARENA_ARRAY(arena, int, branches);
+    grower.judged_aims = ARENA_ARRAY(arena, float, JUDGED_ROWS *grower.aim_width);
+    return grower;
+}
+
+/* Idle threads grow a wave of trees side by side. Each row's estimate still adds the trees in order. */
 static void forest_teach(const Task *task) {
+    enum { ESTIMATED_ROWS = 512 };
     Arena arena = {0};
     double leaves = task->path[task->path_count - 1];
-    Grower grower = grower_new(&arena, task, leaves);
-    for (size_t tree = 0; tree < (size_t)task->knobs[COUNT] && !watch_is_interrupted(task->watch); tree++) {
-        tree_grow(&grower, leaves);
-        tree_estimate(&grower);
-        if (task->tables)
-            tree_store(&grower, tree, leaves);
+    size_t count = (size_t)task->knobs[COUNT], wave = MIN(count, 2 * (size_t)omp_get_num_threads()),
+           held_out = (size_t)task->fold.held_out_count;
+    Grower common = grower_begin(&arena, task), *growers = ARENA_ARRAY(&arena, Grower, wave);
+    for (size_t i = 0; i < wave; i++)
+        growers[i] = with_room(&arena, common, leaves);
+    for (size_t first = 0; first < count && !watch_is_interrupted(task->watch); first += wave) {
+        size_t size = MIN(wave, count - first);
+#pragma omp taskloop grainsize(1)
+        for (size_t i = 0; i < size; i++) {
+            Grower own = growers[i]; /* neighbours would share cache lines */
+            tree_grow(&own, first + i, leaves);
+            if (task->tables)
+                tree_store(&own, first + i, leaves);
+            growers[i] = own;
+        }
+#pragma omp taskloop grainsize(1)
+        for (size_t row = 0; row < held_out; row += ESTIMATED_ROWS)
+            for (size_t i = 0; i < size; i++)
+                tree_estimate(&growers[i], row, MIN(row + ESTIMATED_ROWS, held_out));
     }
     arena_free(&arena);
 }

@@ -7,7 +7,7 @@
 
 /* The basis at the training rows is made in blocks, which are kept for later passes if they are few enough.
  */
-enum { BLOCK_ROWS = 256, MOST_KEPT_NUMBERS = 1 << 24, ROBUST_ROUNDS = 5 };
+enum { BLOCK_ROWS = 256, PANEL_COLUMNS = 512, MOST_KEPT_NUMBERS = 1 << 24, ROBUST_ROUNDS = 5 };
 
 /* LAPACK works by columns. So `moments` and a solution have a row for each aim, and of `gram` only what it
  * calls the lower triangle is kept. */
@@ -29,7 +29,8 @@ static const double *block_at(Equations *equations, Arena *scratch, int start) {
     const double *values = equations->basis->at(keeps ? &equations->arena : scratch, equations->basis,
                                                 equations->task->fold.training + start,
                                                 MIN(BLOCK_ROWS, equations->rows - start));
-    *kept = keeps ? values : NULL;
+    if (keeps)
+        *kept = values;
     return values;
 }
 
@@ -42,6 +43,44 @@ static void add_moments(const Equations *equations, const double *block, const d
     else
         cblas_dgemm(CblasRowMajor, CblasTrans, CblasNoTrans, equations->aims, equations->size, count, 1, aims,
                     equations->aims, block, equations->size, 1, moments, equations->size);
+}
+
+/* Fixed panels, so that the sums are the same however many threads take them. */
+static void add_to_gram(const Equations *equations, const double *block, int rows) {
+    int size = equations->size;
+    for (int left = 0; left < size; left += PANEL_COLUMNS) {
+#pragma omp task
+        {
+            int width = MIN(PANEL_COLUMNS, size - left), below = size - left - width;
+            double *corner = equations->gram + (size_t)left * (size_t)(size + 1);
+            cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, width, rows, 1, block + left, size, 1,
+                        corner, size);
+            cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, below, width, rows, 1, block + left + width,
+                        size, block + left, size, 1, corner + width, size);
+        }
+    }
+}
+
+/* Each block is made while idle threads add the one before. */
+static void add_all_rows(Equations *equations) {
+    const Basis *basis = equations->basis;
+    Arena earlier = {0};
+    for (int start = 0; start < equations->rows && !watch_is_interrupted(equations->task->watch);
+         start += BLOCK_ROWS) {
+        Arena scratch = {0};
+        if (basis->interpolates)
+            equations->blocks[start / BLOCK_ROWS] = basis->penalty + (size_t)start * basis->size;
+        const double *block = block_at(equations, &scratch, start);
+        add_moments(equations, block, equations->centred + (size_t)start * (size_t)equations->aims, start,
+                    equations->moments);
+#pragma omp taskwait
+        arena_free(&earlier);
+        earlier = scratch;
+        if (!basis->interpolates)
+            add_to_gram(equations, block, MIN(BLOCK_ROWS, equations->rows - start));
+    }
+#pragma omp taskwait
+    arena_free(&earlier);
 }
 
 static void equations_begin(Equations *equations, const Task *task, const Basis *basis) {
@@ -60,19 +99,7 @@ static void equations_begin(Equations *equations, const Task *task, const Basis 
                                           : ARENA_ARRAY(arena, double, basis->size * basis->size);
     equations->moments = ARENA_ARRAY(arena, double, basis->size *lesson.aim_width);
     equations->factor = ARENA_ARRAY(arena, double, basis->size * basis->size);
-    for (int start = 0; start < equations->rows && !watch_is_interrupted(task->watch); start += BLOCK_ROWS) {
-        Arena scratch = {0};
-        if (basis->interpolates)
-            equations->blocks[start / BLOCK_ROWS] = basis->penalty + (size_t)start * basis->size;
-        const double *block = block_at(equations, &scratch, start);
-        if (!basis->interpolates)
-            cblas_dsyrk(CblasColMajor, CblasLower, CblasNoTrans, equations->size,
-                        MIN(BLOCK_ROWS, equations->rows - start), 1, block, equations->size, 1,
-                        equations->gram, equations->size);
-        add_moments(equations, block, equations->centred + (size_t)start * lesson.aim_width, start,
-                    equations->moments);
-        arena_free(&scratch);
-    }
+    add_all_rows(equations);
 }
 
 static bool equations_factor(const Equations *equations, double ridge) {
@@ -153,6 +180,8 @@ static void estimate_held_out(const Task *task, const Basis *basis, const double
     size_t aims = task->lesson.aim_width, held_out = (size_t)task->fold.held_out_count;
     for (size_t i = 0; i < (size_t)task->path_count * held_out; i++)
         memcpy(task->estimates + i * aims, intercepts + i / held_out * aims, sizeof(double) * aims);
+
+#pragma omp taskloop grainsize(1)
     for (size_t start = 0; start < held_out; start += BLOCK_ROWS) {
         Arena scratch = {0};
         int count = (int)MIN(BLOCK_ROWS, held_out - start), size = (int)basis->size;
