@@ -66,7 +66,8 @@ static void draw_by_input(Draw *draw) {
 typedef struct Census {
     size_t position;
     int label_count, quota;
-    int *counts;
+    int *counts;  /* in the sample */
+    size_t *left; /* in the rest of the table, from the row in hand on */
 } Census;
 
 typedef VECTOR(Census) Censuses;
@@ -85,26 +86,38 @@ static Censuses censuses_new(Draw *draw) {
             VECTOR_PUSH(&draw->scratch, &censuses,
                         (Census){store_position(draw->store, kind, field), labels,
                                  MAX(1, MIN(MOST_OF_A_KIND, draw->size / ONE_IN / MAX(labels, 1))),
-                                 ARENA_ARRAY(&draw->scratch, int, labels + 2)});
+                                 ARENA_ARRAY(&draw->scratch, int, labels + 2),
+                                 ARENA_ARRAY(&draw->scratch, size_t, labels + 2)});
         }
     }
     return censuses;
 }
 
-static int *census_count(const Census *census, const StoredRow *row) {
+static int kind_of(const Census *census, const StoredRow *row) {
     double value = row->values[census->position];
-    return &census->counts[isnan(value) ? census->label_count + 1 : census->label_count ? (int)value : 0];
+    return isnan(value) ? census->label_count + 1 : census->label_count ? (int)value : 0;
 }
 
-static void count_row(Censuses censuses, const StoredRow *row) {
-    for (int i = 0; i < censuses.count; i++)
-        ++*census_count(&censuses.items[i], row);
+static void count_all(Censuses censuses, const Store *store) {
+    for (size_t row = 0; row < store->rows.count && censuses.count; row++)
+        for (const Census *census = censuses.items; census < censuses.items + censuses.count; census++)
+            census->left[kind_of(census, store_row(store, row))]++;
 }
 
-static bool is_scarce(Censuses censuses, const StoredRow *row) {
-    for (int i = 0; i < censuses.count; i++)
-        if (*census_count(&censuses.items[i], row) < censuses.items[i].quota)
+static void count_row(Censuses censuses, const StoredRow *row, bool is_drawn) {
+    for (const Census *census = censuses.items; census < censuses.items + censuses.count; census++) {
+        census->left[kind_of(census, row)]--;
+        census->counts[kind_of(census, row)] += is_drawn;
+    }
+}
+
+/* Algorithm S for each kind. Its first rows would not do: in a sorted table they are all alike. */
+static bool is_wanted(Censuses censuses, const StoredRow *row, Random *random) {
+    for (const Census *census = censuses.items; census < censuses.items + censuses.count; census++) {
+        int kind = kind_of(census, row), lacking = census->quota - census->counts[kind];
+        if (lacking > 0 && random_uniform(random) * (double)census->left[kind] < lacking)
             return true;
+    }
     return false;
 }
 
@@ -112,24 +125,27 @@ static bool is_scarce(Censuses censuses, const StoredRow *row) {
 static void add_scarce(Draw *draw) {
     const Store *store = draw->store;
     Censuses censuses = censuses_new(draw);
+    count_all(censuses, store);
     int drawn = draw->rows.count;
     const char *only_key = store_row(store, draw->rows.items[0])->key;
     for (int i = 0; i < drawn; i++) {
         const StoredRow *row = store_row(store, draw->rows.items[i]);
-        count_row(censuses, row);
+        count_row(censuses, row, true);
         only_key = only_key && strcmp(only_key, row->key) == 0 ? only_key : NULL;
     }
     int next = 0;
     for (size_t position = 0; position < store->rows.count && (censuses.count || only_key); position++) {
-        const StoredRow *row = store_row(store, position);
-        bool has_new_key = only_key && strcmp(only_key, row->key) != 0;
         if (next < drawn && draw->rows.items[next] == position) {
             next++;
-        } else if (has_new_key || is_scarce(censuses, row)) {
-            count_row(censuses, row);
-            only_key = has_new_key ? NULL : only_key;
-            VECTOR_PUSH(&draw->scratch, &draw->rows, position);
+            continue;
         }
+        const StoredRow *row = store_row(store, position);
+        bool has_new_key = only_key && strcmp(only_key, row->key) != 0,
+             is_drawn = has_new_key || is_wanted(censuses, row, &draw->random);
+        count_row(censuses, row, is_drawn);
+        only_key = has_new_key ? NULL : only_key;
+        if (is_drawn)
+            VECTOR_PUSH(&draw->scratch, &draw->rows, position);
     }
     sort_rows(draw);
 }

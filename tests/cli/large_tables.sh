@@ -54,6 +54,20 @@ says "rows in a sample are copies of others"
 qas show m.qfit --json >shown.json
 holds '.[0].calibration.guaranteed == false' shown.json
 
+# A rare label's rows are taken from all along a sorted table. From its start alone, the error is about 0.3.
+rising() {
+    awk -v every="$1" 'BEGIN {
+        print "x,kind,y"
+        for (i = 0; i < 20000; i++) print i / 4000 "," (i % every ? "usual," 0 : "rare," sin(i / 4000))
+    }'
+}
+rising 200 >rising.csv
+rising 1 >rare.csv
+echo 'model r : { x: Real, kind: Labels } -> { y: Real } { approximator = kernel; }' >r.qas
+exits 0 qas fit r.qas rising.csv --rows-in-memory 300 --threads 1 -o r.qfit
+qas eval r.qfit rare.csv --json >errors.json
+holds '.[0].mean < 0.03' errors.json
+
 # The rows of a path may lie in several files.
 echo 'model p : { walk: Path(1, id = "id", time = "t") from "x" } -> { y: Real } { approximator = mlp(4); }' >p.qas
 for t in 0 1 2; do
