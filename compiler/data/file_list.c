@@ -3,12 +3,14 @@
 #include "data/input.h"
 #include "data/string_set.h"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 static int compare_names(const void *a, const void *b) {
     return strverscmp(*(const char *const *)a, *(const char *const *)b);
@@ -89,4 +91,27 @@ bool file_list_includes(const char *path, const char *other) {
             look_up(files.items[i], &file) && file.st_dev == wanted.st_dev && file.st_ino == wanted.st_ino;
     arena_free(&arena);
     return is_found;
+}
+
+static uint64_t key_with_stretches(uint64_t key, const char *path) {
+    enum { STRETCHES = 3, STRETCH_BYTES = 4096 };
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return key;
+    off_t size = lseek(file, 0, SEEK_END), last = MAX(size - STRETCH_BYTES, 0);
+    key = XXH3_64bits_withSeed(&size, sizeof size, key);
+    for (int i = 0; i < STRETCHES; i++) {
+        char bytes[STRETCH_BYTES];
+        ssize_t count = pread(file, bytes, sizeof bytes, last * i / (STRETCHES - 1));
+        key = XXH3_64bits_withSeed(bytes, (size_t)MAX(count, 0), key);
+    }
+    close(file);
+    return key;
+}
+
+uint64_t file_list_key(Strings files) {
+    uint64_t key = 0;
+    for (int i = 0; i < files.count; i++)
+        key = key_with_stretches(key, files.items[i]);
+    return key;
 }

@@ -4,6 +4,8 @@
 
 #include "support/diagnostic.h"
 
+#include <stdint.h>
+
 /* What a path stands for: itself, unless no file has that name and it is a glob. Matches come with their
  * numbers in order, so that part-9 is before part-10. */
 Strings file_list_matching(Arena *arena, const char *path);
@@ -13,5 +15,8 @@ bool file_list_find(Strings *files, Arena *arena, Strings paths, Diagnostics *di
 const char *file_list_name(Arena *arena, Strings files);
 /* Whether the path, which may be a glob or "-", stands for the regular file at `other`, under any name. */
 bool file_list_includes(const char *path, const char *other);
+/* A hash of each file's size and of a few stretches of it, which tells most files apart without reading them.
+ */
+uint64_t file_list_key(Strings files);
 
 #endif

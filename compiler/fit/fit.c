@@ -256,6 +256,7 @@ static bool fit_to_table(Model *model, FitOptions options) {
     if (options.progress)
         options.progress(options.context, "reading", 0);
     options.input.reads_target = true;
+    options.input.ranks = options.watch.ranks;
     bool is_fitted = store_load(&store, model, options.input) && fit_to_store(model, options, &store, start);
     store_free(&store);
     return is_fitted;

@@ -25,9 +25,12 @@ struct Store {
 };
 
 /* Each row is then known to lie in its spaces. Also gives the model its bindings, so traces made before this
- * are out of date. The store must be freed whatever happens. */
+ * are out of date. The ranks of `input` may divide the reading, and each gets every row. The store must be
+ * freed whatever happens. */
 bool store_load(Store *store, Model *model, RowOptions input);
 void store_free(Store *store);
+/* For store_load.c: fills the other ranks' empty stores, and their lists of labels, from the leader's. */
+bool store_share(Store *store, Model *model, Strings files, Ranks ranks);
 
 static inline __attribute__((unused)) StoredRow *store_row(const Store *store, size_t row) {
     return pile_at(&store->rows, row);

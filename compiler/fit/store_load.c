@@ -1,10 +1,11 @@
 /* Reading a table into a store. */
 #include "fit/store.h"
 
+#include "data/array_file.h"
 #include "data/spill.h"
 #include "fit/journal.h"
 #include "model/bundles.h"
-#include "model/compiled.h"
+#include "model/scan.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,17 +16,19 @@ typedef struct Loader {
     Model *model;
     RowReader reader;
     Compiled validate;
+    Scan scan;
     Store *store;
 } Loader;
 
 /* Open labels are not numbered yet, and are right by definition, so the kernel sees them as zero. */
-static bool validate_block(Loader *loader) {
+static void validate_block(void *context, const RowReader *reader, int32_t *failures) {
+    const Loader *loader = context;
     const Trace *trace = loader->model->trace;
-    const RowBlock *block = &loader->reader.block;
+    const RowBlock *block = &reader->block;
     Arena arena = {0};
-    Dataset rows = {.pool = loader->reader.pool};
+    Dataset rows = {.pool = reader->pool};
     void *points[SIDE_COUNT] = {0};
-    for (SideKind kind = 0; (int)kind < loader->reader.side_count; kind++) {
+    for (SideKind kind = 0; (int)kind < reader->side_count; kind++) {
         const Side *side = model_side(loader->model, kind);
         double *values = rows.values[kind] = arena_copy(
             &arena, block->values[kind], sizeof(double) * (size_t)block->count * (size_t)side->width);
@@ -37,14 +40,12 @@ static bool validate_block(Loader *loader) {
             &arena,
             (size_t)block->count * type_bytes((kind == SIDE_SOURCE ? trace->source : trace->target)->type));
     }
-    int32_t failures[BLOCK_ROWS];
     compiled_run(&loader->validate, (size_t)block->count,
                  points[SIDE_TARGET]
                      ? (void *[]){DATASET_COLUMNS(&rows), points[SIDE_SOURCE], points[SIDE_TARGET]}
                      : (void *[]){INPUT_COLUMNS(rows.values[SIDE_SOURCE], rows.pool), points[SIDE_SOURCE]},
                  failures);
     arena_free(&arena);
-    return rows_report_failures(&loader->reader, failures);
 }
 
 /* The format in which some field reads the column that the rows are split in time by; or "". */
@@ -151,8 +152,6 @@ static bool bind_labels(Loader *loader, SideKind kind) {
     Model *model = loader->model;
     const Side *side = model_side(model, kind);
     Binding *binding = &model->bindings[kind];
-    binding->field_count = side->count;
-    binding->labels = ARENA_ARRAY(&model->arena, Strings, side->count);
     for (int f = 0; f < side->count; f++) {
         binding->labels[f] = side->fields[f].has_open_labels ? number_labels(loader, kind, f) : (Strings){0};
         if (binding->labels[f].count > MOST_LABELS)
@@ -160,6 +159,12 @@ static bool bind_labels(Loader *loader, SideKind kind) {
                                  arena_format(&model->arena, "%d", binding->labels[f].count));
     }
     return true;
+}
+
+static void make_room_for_labels(Model *model, SideKind kind) {
+    Binding *binding = &model->bindings[kind];
+    binding->field_count = model_side(model, kind)->count;
+    binding->labels = ARENA_ARRAY(&model->arena, Strings, binding->field_count);
 }
 
 static bool has_values(const Loader *loader, SideKind kind) {
@@ -188,15 +193,27 @@ static bool read_all(Loader *loader) {
     points.count = sides;
     if (!model_compile_unfitted(model, &loader->validate, "validate", inputs, points))
         return false;
-    while (rows_next(&loader->reader))
-        if (!validate_block(loader) || !keep_block(loader) || !labels_are_few(loader))
+    loader->scan = (Scan){&loader->reader, .judge = validate_block, .context = loader};
+    while (scan_next(&loader->scan))
+        if (!keep_block(loader) || !labels_are_few(loader))
             return false;
+    for (SideKind kind = 0; (int)kind < sides; kind++)
+        make_room_for_labels(model, kind);
+    if (!ranks_is_leader(loader->reader.options.ranks))
+        return !loader->reader.has_failed;
     if (!loader->reader.has_failed && !loader->store->rows.count)
         diagnostic_file_error(model->diagnostics, loader->reader.name, 0, "there are no rows to fit to");
     bool is_read = !loader->reader.has_failed && loader->store->rows.count;
     for (SideKind kind = 0; (int)kind < sides && is_read; kind++)
         is_read = has_values(loader, kind) && bind_labels(loader, kind);
     return is_read;
+}
+
+/* Converting text costs more than passing the numbers on. Reading arrays does not, and nor does it pay to
+ * share one file, which each rank would still split into rows. A path's points may lie in any file. */
+static bool pays_to_divide(Model *model, Strings files) {
+    return files.count > 1 && !array_file_is_named(files.items[0]) &&
+           !model_side(model, SIDE_SOURCE)->id_column;
 }
 
 bool store_load(Store *store, Model *model, RowOptions input) {
@@ -208,12 +225,16 @@ bool store_load(Store *store, Model *model, RowOptions input) {
                 pile_new(sizeof(StoredRow) + sizeof(double) * (source + target)), .widths = {source, target}};
     Loader loader = {.model = model, .store = store};
     input.extra = (Strings){&key, key != NULL, 0};
-    bool is_loaded = rows_open(&loader.reader, model, input) && read_all(&loader);
+    if (ranks_find(input.ranks, !pays_to_divide(model, input.files)) >= 0)
+        input.ranks = (Ranks){0};
+    bool is_loaded = rows_open(&loader.reader, model, input) && read_all(&loader) &&
+                     (ranks_count(input.ranks) == 1 || store_share(store, model, input.files, input.ranks));
     store->name = loader.reader.name;
     store->pool = loader.reader.pool;
     store->pool_arena = loader.reader.pool_arena;
     loader.reader.pool_arena = (Arena){0};
     store->hash = key_with(store->hash, store->pool.values, sizeof(double) * (size_t)store->pool.size);
+    scan_close(&loader.scan);
     rows_close(&loader.reader);
     compiled_free(&loader.validate);
     return is_loaded;

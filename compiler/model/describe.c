@@ -9,11 +9,16 @@
 
 enum { ABI_VERSION = 1 };
 
-uint64_t model_hash(const Model *model) {
+static uint64_t fitted_hash(const Model *model) {
     uint64_t hash = XXH3_64bits(model->tensors, tensor_offset(model->trace, model->trace->tensors.count));
     for (const StoredTensor *table = model->calibration; table < model->calibration + CALIBRATION_TABLE_COUNT;
          table++)
         hash = XXH3_64bits_withSeed(table->values, sizeof(double) * stored_tensor_count(table), hash);
+    return hash;
+}
+
+uint64_t model_hash(const Model *model) {
+    uint64_t hash = model->tensors ? fitted_hash(model) : 0;
     for (int i = 0; i < model->program.sources.count; i++)
         hash = XXH3_64bits_withSeed(model->program.sources.items[i]->text,
                                     (size_t)model->program.sources.items[i]->length, hash);

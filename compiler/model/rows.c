@@ -1,5 +1,6 @@
 #include "model/rows.h"
 
+#include "data/array_file.h"
 #include "data/input.h"
 #include "data/text.h"
 #include "model/binding.h"
@@ -8,6 +9,8 @@
 #include "support/writer.h"
 
 #include <math.h>
+#include <string.h>
+#include <sys/stat.h>
 
 enum { MOST_ERRORS = 5, MOST_WARNINGS = 20, MOST_LISTED = 1000 };
 
@@ -96,6 +99,35 @@ static bool open_next_file(RowReader *reader) {
     return reader->table;
 }
 
+static void allocate_positions(RowReader *reader) {
+    Model *model = reader->model;
+    reader->extra_positions = ARENA_ARRAY(&model->arena, int, reader->options.extra.count);
+    for (SideKind kind = 0; (int)kind < reader->side_count; kind++)
+        reader->positions[kind] = ARENA_ARRAY(&model->arena, int, model_side(model, kind)->width);
+}
+
+/* A pipe can be read only once, and to open an archive is to unpack it. */
+static bool can_look_ahead(const char *path) {
+    struct stat file;
+    return strcmp(path, "-") != 0 && stat(path, &file) == 0 && S_ISREG(file.st_mode) &&
+           !array_file_is_named(path);
+}
+
+/* So that a fault in the last file's header costs no hours. This also finds a file that a shell has just
+ * emptied for the output, which behind `mpirun` cannot be told from any other. */
+static bool later_files_open(const RowReader *reader) {
+    RowReader scout = *reader;
+    scout.table = NULL;
+    allocate_positions(&scout);
+    while (scout.opened_count < scout.options.files.count)
+        if (!can_look_ahead(scout.options.files.items[scout.opened_count]))
+            scout.opened_count++;
+        else if (!open_next_file(&scout))
+            return false;
+    table_close(scout.table);
+    return true;
+}
+
 bool rows_open(RowReader *reader, Model *model, RowOptions options) {
     Arena *arena = &model->arena;
     *reader = (RowReader){.model = model,
@@ -103,14 +135,12 @@ bool rows_open(RowReader *reader, Model *model, RowOptions options) {
                           .name = arena_string(arena, input_name(options.path)),
                           .faults = model->diagnostics,
                           .side_count = options.reads_target ? SIDE_COUNT : 1,
-                          .extra_positions = ARENA_ARRAY(arena, int, options.extra.count),
                           .pool = options.pool,
                           .has_failed = true};
-    for (SideKind kind = 0; (int)kind < reader->side_count; kind++)
-        reader->positions[kind] = ARENA_ARRAY(arena, int, model_side(model, kind)->width);
+    allocate_positions(reader);
     if (options.is_shard)
         reader->faults = &reader->unshown;
-    if (!open_next_file(reader))
+    if (!open_next_file(reader) || (ranks_is_leader(options.ranks) && !later_files_open(reader)))
         return false;
     for (SideKind kind = 0; (int)kind < reader->side_count; kind++)
         reader->block.values[kind] =
@@ -143,7 +173,8 @@ static bool read_label(RowReader *reader, SideKind kind, int field_position, int
     if (!label)
         return false;
     if (field->has_open_labels && reader->seen_labels[kind])
-        *value = string_set_add(&reader->seen_labels[kind][field_position], &model->arena, label);
+        *value = string_set_add(&reader->seen_labels[kind][field_position],
+                                reader->options.is_shard ? &reader->block_arena : &model->arena, label);
     else
         *value = labels_find(&field->labels, label);
     if (*value >= 0)

@@ -43,7 +43,8 @@ typedef struct RowReader {
     int *time_positions, id_position; /* if there are paths to read; a field with no times has -1 */
     int side_count;
     int *positions[SIDE_COUNT], *extra_positions;
-    /* While the model has no bindings, each open label reads as its position in one of these, by field. */
+    /* While the model has no bindings, each open label reads as its position in one of these, by field. A
+     * shard's last for one block. */
     StringSet *seen_labels[SIDE_COUNT];
     RowBlock block;
     Arena block_arena;

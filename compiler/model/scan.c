@@ -1,17 +1,24 @@
 #include "model/scan.h"
 
-bool scan_read(const Scan *scan, RowReader *reader) {
-    if (!rows_next(reader))
-        return false;
+static void run_compiled(const Scan *scan, const RowReader *reader, int32_t *failures) {
     const RowBlock *block = &reader->block;
     double *const *values = scan->values;
     void *with_target[] = {INPUT_COLUMNS(block->values[SIDE_SOURCE], reader->pool),
                            block->values[SIDE_TARGET], values[0], values[1], values[2]},
          *without[] = {INPUT_COLUMNS(block->values[SIDE_SOURCE], reader->pool), values[0], values[1],
                        values[2]};
-    int32_t failures[BLOCK_ROWS];
     compiled_run(scan->compiled, (size_t)block->count, reader->options.reads_target ? with_target : without,
                  failures);
+}
+
+bool scan_read(const Scan *scan, RowReader *reader) {
+    if (!rows_next(reader))
+        return false;
+    int32_t failures[BLOCK_ROWS];
+    if (scan->judge)
+        scan->judge(scan->context, reader, failures);
+    else
+        run_compiled(scan, reader, failures);
     return rows_report_failures(reader, failures);
 }
 

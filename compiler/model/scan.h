@@ -16,6 +16,8 @@ typedef struct Scan {
     Nodes outputs;
     /* If not NULL, a rank turns its blocks into text with this, so that the leader need not. */
     void (*format)(void *context, const RowBlock *block, FILE *stream);
+    /* If not NULL, it takes the place of `compiled`, and gives each row's failure. */
+    void (*judge)(void *context, const RowReader *reader, int32_t *failures);
     void *context;
 
     /* For the reader's block: either the text, or the outputs. */

@@ -1,13 +1,14 @@
 /* A table's files are jobs for the ranks, and a file's crew takes its blocks in turn. A rank packs all that
  * it found in a block, bad rows too, and the leader unpacks the blocks in order into its own reader. So
  * outputs, counts and messages are those of one process. */
+#include "data/file_list.h"
 #include "data/spill.h"
 #include "model/scan.h"
+#include "support/parcel.h"
 #include "support/writer.h"
 
-#include <assert.h>
+#include <math.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <xxhash.h>
 
 struct Shards {
@@ -32,32 +33,6 @@ static Ranks crew_of(const Shards *shards, int file) {
     return ranks_of_job(shards->ranks, file, shards->files.count);
 }
 
-/* Packing and unpacking go through the same functions, so that they cannot disagree. */
-typedef struct Parcel {
-    FILE *stream;     /* to pack into; or else: */
-    const char *next; /* to unpack from */
-} Parcel;
-
-static void carry(Parcel *parcel, void *data, size_t bytes) {
-    if (parcel->next) {
-        memcpy(data, parcel->next, bytes);
-        parcel->next += bytes;
-    } else {
-        assert(parcel->stream);
-        (void)fwrite(data, 1, bytes, parcel->stream);
-    }
-}
-
-/* It may be NULL. Unpacked, it lies in the packet. */
-static void carry_text(Parcel *parcel, const char **text) {
-    size_t bytes = !parcel->next && *text ? strlen(*text) + 1 : 0;
-    carry(parcel, &bytes, sizeof bytes);
-    if (parcel->next)
-        *text = bytes ? parcel->next : NULL, parcel->next += bytes;
-    else if (bytes)
-        carry(parcel, (void *)*text, bytes);
-}
-
 static void carry_diagnostic(Parcel *parcel, Diagnostic *diagnostic) {
     carry(parcel, &diagnostic->line, sizeof diagnostic->line);
     carry_text(parcel, &diagnostic->file);
@@ -66,14 +41,38 @@ static void carry_diagnostic(Parcel *parcel, Diagnostic *diagnostic) {
     carry_text(parcel, &diagnostic->help);
 }
 
+/* In a fit, a sender numbers an open field's labels afresh in each block, and the leader for the whole table.
+ */
+static void carry_labels(Parcel *parcel, RowReader *reader, SideKind kind) {
+    const Side *side = model_side(reader->model, kind);
+    Arena arena = {0};
+    for (int f = 0; f < side->count && reader->seen_labels[kind]; f++) {
+        StringSet *seen = &reader->seen_labels[kind][f];
+        Strings labels = seen->strings;
+        carry_strings(parcel, &labels, &arena);
+        if (!parcel->next || !labels.count)
+            continue;
+        int *numbers = ARENA_ARRAY(&arena, int, labels.count);
+        for (int i = 0; i < labels.count; i++)
+            numbers[i] = string_set_add(seen, &reader->model->arena, labels.items[i]);
+        double *value = reader->block.values[kind] + side->fields[f].offset;
+        for (int row = 0; row < reader->block.count; row++, value += side->width)
+            if (!isnan(*value))
+                *value = numbers[(int)*value];
+    }
+    arena_free(&arena);
+}
+
 static void carry_rows(Parcel *parcel, const Scan *scan, RowReader *reader) {
     RowBlock *block = &reader->block;
     size_t count = (size_t)block->count;
     carry(parcel, block->lines, count * sizeof *block->lines);
     carry(parcel, block->is_bad, count * sizeof *block->is_bad);
-    for (SideKind kind = 0; kind < SIDE_COUNT && reader->options.reads_target; kind++)
+    for (SideKind kind = 0; kind < SIDE_COUNT && reader->options.reads_target; kind++) {
         carry(parcel, block->values[kind],
               count * sizeof(double) * (size_t)model_side(reader->model, kind)->width);
+        carry_labels(parcel, reader, kind);
+    }
     for (int i = 0; i < block->count * reader->options.extra.count; i++)
         carry_text(parcel, &block->extra[i]);
     for (int i = 0; i < scan->outputs.count; i++)
@@ -103,6 +102,15 @@ static void begin_file(Shards *shards, const RowReader *whole) {
     shards->is_open = true;
 }
 
+static void forget_labels(Shards *shards, const RowReader *whole) {
+    for (SideKind kind = 0; kind < SIDE_COUNT && whole->seen_labels[kind]; kind++) {
+        int count = model_side(whole->model, kind)->count;
+        StringSet **seen = &shards->reader.seen_labels[kind];
+        *seen = *seen ? *seen : ARENA_ARRAY(&whole->model->arena, StringSet, count);
+        memset(*seen, 0, sizeof **seen * (size_t)count);
+    }
+}
+
 static bool read_own_block(const Scan *scan, bool is_first) {
     Shards *shards = scan->shards;
     Model *model = scan->reader->model;
@@ -113,6 +121,7 @@ static bool read_own_block(const Scan *scan, bool is_first) {
         begin_file(shards, scan->reader);
     pass_over(&shards->reader, is_first ? crew.own - crew.first : ranks_count(crew) - 1);
     diagnostics_clear(&shards->reader.unshown);
+    forget_labels(shards, scan->reader);
     bool is_read = !shards->reader.has_failed && scan_read(scan, &shards->reader);
     model->diagnostics = usual;
     return is_read;
@@ -215,13 +224,8 @@ static void unpack_block(Scan *scan, Bytes packet) {
 
 /* Of what a rank that saw other files would get wrong without a word. */
 static uint64_t scan_key(const RowReader *reader) {
-    uint64_t key = model_hash(reader->model);
-    for (int i = 0; i < reader->options.files.count; i++) {
-        struct stat file = {0};
-        (void)stat(reader->options.files.items[i], &file);
-        key = XXH3_64bits_withSeed(&file.st_size, sizeof file.st_size, key);
-    }
-    return key;
+    uint64_t keys[] = {model_hash(reader->model), file_list_key(reader->options.files)};
+    return XXH3_64bits(keys, sizeof keys);
 }
 
 static void shards_begin(Scan *scan) {

@@ -63,6 +63,18 @@ echo 'model m : { x: Euclidean(2) } -> { y: Real } { features = identity; }' >au
 qas fit auto.qas few.csv --threads 1 -o one.qfit >one.txt
 same_on 4 auto.qas few.csv
 
+# Ranks divide the reading of several files. They meet the labels in different orders, and one only in a bad row.
+waves 1500 >part-1.csv
+waves 0 >part-2.csv
+waves 2500 | awk -F, -v OFS=, 'NR == 9 { $4 = "bad"; $5 = "lost" } NR > 2100 { $5 = "late" } { print $5, $4, $3, $2, $1 }' >part-3.csv
+echo 'model m : { x: Euclidean(2), side: Labels } -> { y: Real } { approximator = linear; split = by_group("id"); }' >parts.qas
+parts=(parts.qas 'part-*.csv' --steps 20 --rows-in-memory 200)
+qas fit "${parts[@]}" --skip-bad-rows --threads 1 -o one.qfit >one.txt 2>/dev/null
+same_on 4 "${parts[@]}" --skip-bad-rows
+says 'part-3.csv:9' 'skipped 1 of the 4000 rows'
+exits 1 on 2 fit parts.qas part-1.csv part-3.csv -o none.qfit
+says_once 'part-3.csv:9'
+
 # Each rank calls the function for its own share of the inputs.
 cat >sim.c <<'END'
 #include <math.h>

@@ -34,13 +34,20 @@ agrees 0 2 eval m.qfit spoilt.csv --json --skip-bad-rows
 # The leader reads neither of these faults itself.
 agrees 1 2 eval m.qfit part-4.csv spoilt.csv
 says 'spoilt.csv:90'
-cut -d, -f1,2 part-4.csv >narrow.csv
-agrees 1 2 predict m.qfit part-4.csv narrow.csv -o none.csv
+qas predict m.qfit part-4.csv --keep x_0 -o narrow.npz
+agrees 1 2 predict m.qfit part-4.csv narrow.npz -o none.csv
 says_once '`x_1`'
 [[ ! -e none.csv ]] || fail "a failed job wrote its output"
 
+# Behind mpirun, nothing shows that standard output is this file.
+to_part_5() { on 2 predict m.qfit 'part-*.csv' --keep x_0 --keep x_1 >part-5.csv; }
+exits 1 to_part_5
+says_once 'this file is empty'
+[[ ! -s part-5.csv ]] || fail "predictions were written to an input"
+
+# Shards of one size are common, so the size alone does not do.
 mkdir other
 cp m.qfit other
-cp part-2.csv other/part-1.csv
+sed '2s/r0/s0/' part-1.csv >other/part-1.csv
 exits 1 apart other predict m.qfit part-1.csv
 says_once 'rank 1 has another model, or other files'

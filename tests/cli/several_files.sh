@@ -28,6 +28,9 @@ printf 'x,y\n1,2\n' >narrow.csv
 exits 1 qas predict line.qfit line.csv narrow.csv -o out.csv
 says "narrow.csv" "\`side\`"
 [[ ! -e out.csv ]]
+# That is found before any row is read.
+exits 1 qas eval line.qfit bad.csv narrow.csv --skip-bad-rows
+[[ $(<"$scratch/stderr") == *narrow.csv* && $(<"$scratch/stderr") != *bad.csv* ]] || fail "it read the first file"
 echo 'model m : { x: Real } -> { y: Real } { approximator = linear; split = by_time("t"); }' >timed.qas
 printf 't,x,y\n1,1,1\n2,2,2\n' >early.csv
 printf 't,x,y\n3,1,1\nsoon,2,2\n' >late.csv
