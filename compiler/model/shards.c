@@ -25,7 +25,7 @@ struct Shards {
 
 /* Then come the diagnostics, and then the text or the rows. A count of 0 ends the sender's part of a file. */
 typedef struct PacketHead {
-    int count, bad_count, error_count;
+    int sender, count, bad_count, error_count;
     long unlabelled_count;
 } PacketHead;
 
@@ -132,8 +132,8 @@ static Bytes pack_own_block(const Scan *scan, bool is_first, PacketHead *head) {
     RowReader *reader = &shards->reader;
     reader->unlabelled_count = 0;
     int count = read_own_block(scan, is_first) ? reader->block.count : 0;
-    *head =
-        (PacketHead){count, reader->unshown.list.count, shards->errors.list.count, reader->unlabelled_count};
+    *head = (PacketHead){shards->ranks.own, count, reader->unshown.list.count, shards->errors.list.count,
+                         reader->unlabelled_count};
     Writer writer;
     Parcel parcel = {.stream = writer_begin(&writer)};
     carry(&parcel, head, sizeof *head);
@@ -210,6 +210,9 @@ static void unpack_block(Scan *scan, Bytes packet) {
             rows_count_bad(reader, true);
         else
             reader->has_failed = true;
+        /* A fault with no place in a file, such as a full disk, may be that machine's alone. */
+        if (!found.file && head.sender != scan->shards->ranks.first)
+            diagnostic_remark(reader->model->diagnostics, SEVERITY_NOTE, "this was on rank %d", head.sender);
     }
     reader->block.count = reader->has_failed ? 0 : head.count;
     reader->row_count += head.count;

@@ -39,6 +39,11 @@ agrees 1 2 predict m.qfit part-4.csv narrow.npz -o none.csv
 says_once '`x_1`'
 [[ ! -e none.csv ]] || fail "a failed job wrote its output"
 
+# Rank 0 needs no scratch file for this, so the message must say whose disk it is.
+QAS_SCRATCH=absent QAS_SCRATCH_AFTER=0 exits 1 on 2 predict m.qfit part-4.csv part-1.csv -o none.csv
+says_once 'cannot be written in `absent`'
+says 'this was on rank 1'
+
 # Behind mpirun, nothing shows that standard output is this file.
 to_part_5() { on 2 predict m.qfit 'part-*.csv' --keep x_0 --keep x_1 >part-5.csv; }
 exits 1 to_part_5
