@@ -220,8 +220,8 @@ bool qas_evaluate(Qas *qas, QasTable test, bool as_json, FILE *stream);
 /* One page of HTML, with the model and its errors on the table; see docs/report.md. */
 bool qas_write_page(Qas *qas, QasTable test, const char *path);
 
-/* A library's `_predict_batch` or `_predict`, in this process. It lasts until `qas_free`. Any number of threads may run it,
- * whatever else the handle is doing, each with its own `work`. */
+/* A library's `_predict_batch` or `_predict`, in this process. It lasts until `qas_free`. Any number of
+ * threads may run it, whatever else the handle is doing, each with its own `work`. */
 typedef struct QasKernel QasKernel;
 
 /* `kernel` is NULL if the source has labels, dates or paths, which only a table gives. */

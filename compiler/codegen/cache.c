@@ -16,7 +16,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum { SLOT_COUNT = 2048, LARGEST_OBJECT = 1 << 18 };
+enum { SLOT_COUNT = 8192, LARGEST_OBJECT = 1 << 18 };
 
 static CacheKey hash_of(const void *first, size_t first_size, const void *second, size_t second_size) {
     CacheKey hash;

@@ -273,8 +273,9 @@ static bool predict(Predictor predictor, Arena *arena, Arrays *arrays) {
     if (!names.count)
         return false;
     predictor.writer.arrays = arrays ? start_arrays(&predictor, names, arena->supply) : NULL;
-    const Compiled *compiled =
-        rows_open(&predictor.reader, model, options->input) ? kept_function(model, predictor.outputs, false) : NULL;
+    const Compiled *compiled = rows_open(&predictor.reader, model, options->input)
+                                   ? kept_function(model, predictor.outputs, false)
+                                   : NULL;
     bool is_done = compiled && predict_rows(&predictor, compiled, names);
     rows_close(&predictor.reader);
     if (is_done && arrays) {
