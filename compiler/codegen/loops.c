@@ -79,7 +79,9 @@ static bool cursor_next_unrolled(Cursor *cursor) {
 
 /* Inside loops over the outer axes, the last has a loop over its full runs, and then a shorter run. */
 bool cursor_next(Cursor *cursor) {
-    if (type_elements(cursor->shape) <= SMALL_ARRAY && cursor->full_run == 1)
+    /* Scalar code runs once or twice, so short code matters more than registers. */
+    int most_unrolled = cursor->emitter->schedule == SCHEDULE_SCALAR ? 3 : SMALL_ARRAY;
+    if (type_elements(cursor->shape) <= most_unrolled && cursor->full_run == 1)
         return cursor_next_unrolled(cursor);
     Emitter *e = cursor->emitter;
     int last = cursor->shape.rank - 1, size = cursor->shape.sizes[last], remainder = size % cursor->full_run;
