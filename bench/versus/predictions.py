@@ -92,7 +92,7 @@ def fewest_karcher_steps(subject: Subject, ours: Array) -> tuple[int, float]:
     for steps in range(1, 40):
         for rate in (1, 0.9, 0.8, 0.7, 0.6, 0.5):
             mean = formulas.karcher(formulas.NUMPY, subject.tensors, steps, rate)
-            first = mean(subject.inputs[:FEWEST_ROWS])
+            first = mean(subject.inputs[: min(FEWEST_ROWS, len(ours))])
             misses = np.abs(first - ours[:FEWEST_ROWS]).max((1, 2)) > TOLERANCE * np.abs(ours).max()
             if misses.sum() <= len(ours) // 100 and agrees(mean(subject.inputs[: len(ours)]), ours):
                 return steps, rate
@@ -152,11 +152,14 @@ def heats_of(subject: Subject) -> tuple[Heat | None, Heat]:
             if name in JACOBI_GOALS:
                 own_solver = with_fewest_rounds(jacobi.karcher(tensors, steps, rate), inputs, expected)
             batch.append(specialists.riemann_peer(subject, inputs[:FEWEST_ROWS], TOLERANCE / 10))
+            # The one row may be among the few that a batch is allowed to miss.
+            steps, rate = fewest_karcher_steps(subject, expected[:1])
+            for_row: Formula = functools.partial(formulas.karcher, tensors=tensors, steps=steps, rate=rate)
         else:
-            formula = functools.partial((PLAIN | SPECTRAL)[name], tensors=tensors)
+            formula = for_row = functools.partial((PLAIN | SPECTRAL)[name], tensors=tensors)
             own_solver = jacobi_labels(subject) if name == "covariance" else None
         batch += formula_peers(subject, formula, len(inputs), is_batch=True)
-        row += formula_peers(subject, formula, FEW_ROWS, is_batch=False)
+        row += formula_peers(subject, for_row, FEW_ROWS, is_batch=False)
     with_jacobi = [jax_peer(own_solver, inputs, "JAX, its own Jacobi")] if own_solver else []
     return Heat(subject, ours, batch, with_jacobi), Heat(subject, subject.row_by_row(FEW_ROWS), row)
 
