@@ -216,7 +216,6 @@ void emit_release_yields(Emitter *e, const Region *region);
 int emit_lanes(const Emitter *e, const Node *node);
 
 /* emit_control.c: what the compound operations share. */
-
 void results_publish(Emitter *e, const Node *node, const Array *results);
 Array yield_of(const Emitter *e, const Region *region, int position);
 void set_index(Emitter *e, const Region *body, LLVMValueRef index);
