@@ -43,9 +43,9 @@ endforeach()
 # readers that scripts/fuzz runs under them. The sanitize preset leaves them out.
 get_directory_property(slow_tests TESTS)
 string(JOIN "|" slow_commands
-    circle control_loop convolution docs drawing "example.*" file_forms "function_.*" "graph_.*" install interruptions
-    large_tables learners library_forms optional paths processors python "ranks_.*" reference seams slopes
-    stored_models targets threads tutorial "two_.*")
+    awkward_data bounds circle control_loop convolution docs drawing "example.*" file_forms "function_.*" "graph_.*"
+    install interruptions large_tables learners library_forms optional paths processors python "ranks_.*" reference
+    seams slopes stored_models targets threads tutorial "two_.*")
 list(FILTER slow_tests INCLUDE REGEX "^(run/|properties/|golden/verify/|golden/calc/|cli/(${slow_commands})$)")
 list(REMOVE_ITEM slow_tests run/sparse golden/calc/expressions)
 set_tests_properties(${slow_tests} PROPERTIES LABELS slow)
